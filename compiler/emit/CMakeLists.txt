@@ -1,0 +1,1 @@
+oikos_layer(oikos_emit FOLDERS . USES oikos_ir)

@@ -1,0 +1,1 @@
+oikos_layer(oikos_jit FOLDERS . USES oikos_ir)

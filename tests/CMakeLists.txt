@@ -1,0 +1,24 @@
+find_package(Catch2 2 REQUIRED)
+add_library(oikos_test_main STATIC unit/main.cpp)
+target_link_libraries(oikos_test_main PUBLIC Catch2::Catch2)
+# Catch2 is slow to optimise, and gains nothing by it.
+add_compile_options(-O0)
+target_compile_options(oikos_test_main PRIVATE -O0)
+
+# oikos_unit_test(NAME FOLDER TARGET...): one test program of the sources in unit/FOLDER.
+function(oikos_unit_test name folder)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE oikos_test_main ${ARGN})
+  add_test(NAME unit.${name} COMMAND test_${name})
+endfunction()
+
+oikos_unit_test(core runtime/core oikos_core)
+oikos_unit_test(data runtime/data oikos_data)
+oikos_unit_test(sim runtime/sim oikos_sim)
+oikos_unit_test(syntax lang oikos_syntax)
+oikos_unit_test(backends compiler/backends oikos_jit oikos_emit oikos_math ${CMAKE_DL_LIBS})
+oikos_unit_test(math compiler/math oikos_jit oikos_math)
