@@ -1,0 +1,75 @@
+// What a starting world is given from outside (params and rows), and what it says about a cell that it cannot use.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/core/descriptor.h"
+
+namespace oikos::rt {
+
+/// Many short texts in one buffer.
+class TextList {
+ public:
+  /// The new text's index.
+  std::int64_t add(std::string_view text) {
+    bytes_ += text;
+    starts_.push_back(bytes_.size());
+    return size() - 1;
+  }
+
+  std::string_view operator[](std::int64_t index) const {
+    return {bytes_.data() + starts_[index], starts_[index + 1] - starts_[index]};
+  }
+
+  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(starts_.size()) - 1; }
+
+ private:
+  std::string bytes_;
+  std::vector<std::size_t> starts_{0};
+};
+
+/// What is given for one part of one value. Both vectors have an entry for each row, in order of id.
+///
+/// A cell counts only where `given` is Given::Value, and Given::None is only for optional parts. A Real is in `real`
+/// and is finite. The other kinds are in `integer`: a Bool is 0 or 1, an Enum the number of its key, and a Text or a
+/// Row an index into `texts`. A Row's text is its target's key as a report shows it. It may be the target's id
+/// instead, unless some of that table's keys are whole numbers themselves.
+struct InputColumn {
+  std::int32_t value = 0;  ///< Index into Descriptor::values.
+  std::int32_t part = 0;   ///< Index into that value's parts. The part has a `given` location.
+  std::vector<Given> given{};
+  std::vector<Cell> cells{};
+  TextList texts{};
+};
+
+/// A table's rows, in place of its `rows` count. A part with no column is given for no row.
+struct TableInput {
+  std::int32_t table = 0;
+  std::int64_t rows = 0;
+  std::vector<InputColumn> columns{};
+};
+
+/// At most one entry for each table. Params are the columns of the world's table, which has one row.
+using Input = std::vector<TableInput>;
+
+/// A cell that stops a world from starting.
+struct BadCell {
+  enum class Cause : std::uint8_t {
+    Missing,        ///< The part is required and was not given.
+    DuplicateKey,   ///< `other_row` is the first row with the same key.
+    UnknownTarget,  ///< The link names no row of its target.
+  };
+
+  Cause cause = Cause::Missing;
+  std::int32_t table = 0;
+  std::int32_t value = 0;
+  std::int32_t part = 0;
+  std::int64_t row = 0;  ///< An id, which is also the index into an InputColumn.
+  std::int64_t other_row = -1;
+};
+
+}  // namespace oikos::rt
