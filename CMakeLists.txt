@@ -9,6 +9,15 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -ffp-contract=off)
 include_directories(${PROJECT_SOURCE_DIR})
 
+option(BUILD_TESTING "Build the tests" ON)
+set(OIKOS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(OIKOS_SANITIZE)
+  # Clang's check of called functions reads a signature that JIT-compiled code does not have.
+  add_compile_options(-fsanitize=${OIKOS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer
+                      $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+  add_link_options(-fsanitize=${OIKOS_SANITIZE})
+endif()
+
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -28,5 +37,7 @@ endfunction()
 add_subdirectory(runtime)
 add_subdirectory(lang)
 add_subdirectory(compiler)
-enable_testing()
-add_subdirectory(tests)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
