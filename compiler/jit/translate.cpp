@@ -1,0 +1,219 @@
+#include "compiler/jit/translate.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <bit>
+#include <stdexcept>
+#include <vector>
+
+#include "compiler/jit/operations.h"
+
+namespace oikos::jit {
+namespace {
+
+using ir::Op;
+
+/// How many instructions inlining may add to a function. A call costs its caller every vector register, but once there
+/// are many, compiling a copy for each costs more.
+constexpr std::size_t inlining_budget = 500;
+constexpr std::size_t worker_parameter = 3;
+
+/// What the functions of one output share.
+struct Unit {
+  const ir::Module& module;
+  Vectors vectors;
+  bool optimise;
+  llvm::Module& output;
+};
+
+class FunctionWriter {
+ public:
+  FunctionWriter(const Unit& unit, llvm::Function& output, bool optimise)
+      : unit_(unit),
+        output_(output),
+        optimise_(optimise),
+        builder_(llvm::BasicBlock::Create(output.getContext(), "", &output)),
+        operations_(builder_, unit.module.width, unit.vectors),
+        budget_(optimise ? inlining_budget : 0) {}
+
+  void write(const ir::Function& function) {
+    const llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(output_.args()));
+    llvm::Value* result = write_body(function, arguments);
+    if (result != nullptr) {
+      builder_.CreateRet(result);
+    } else {
+      builder_.CreateRetVoid();
+    }
+    if (!optimise_) return;
+    llvm::DominatorTree dominators(output_);
+    llvm::PromoteMemToReg(variables_, dominators);
+  }
+
+ private:
+  /// The function being written, or a helper being inlined into it.
+  struct Frame {
+    const ir::Function& function;
+    Operands arguments;
+    std::vector<llvm::Value*> values;
+    llvm::Value* result = nullptr;
+    llvm::BasicBlock* loop_exit = nullptr;
+  };
+
+  llvm::Value* write_body(const ir::Function& function, Operands arguments) {
+    Frame frame{function, arguments, std::vector<llvm::Value*>(function.instructions.size())};
+    write_block(frame, 0);
+    return frame.result;
+  }
+
+  void write_block(Frame& frame, std::int64_t block) {
+    for (const ir::Value value : frame.function.blocks[block]) {
+      const ir::Instruction& instruction = frame.function[value];
+      llvm::SmallVector<llvm::Value*> operands;
+      for (const ir::Value operand : instruction.operands) {
+        operands.push_back(frame.values[static_cast<std::size_t>(operand)]);
+      }
+      frame.values[static_cast<std::size_t>(value)] = write_instruction(frame, instruction, operands);
+    }
+  }
+
+  llvm::Value* write_instruction(Frame& frame, const ir::Instruction& instruction, Operands operands) {
+    const std::int64_t immediate = instruction.immediate;
+    llvm::Type* type = operations_.type(instruction.type);
+    switch (instruction.op) {
+      case Op::Constant:
+        if (type->isDoubleTy()) return llvm::ConstantFP::get(type, std::bit_cast<double>(immediate));
+        if (type->isPointerTy()) return builder_.CreateIntToPtr(builder_.getInt64(immediate), type);
+        return llvm::ConstantInt::get(type, immediate);
+      case Op::Parameter:
+        return frame.arguments[immediate];
+      case Op::Data:
+        return data(immediate);
+      case Op::Compute:
+        return operations_.compute(instruction.arithmetic, operands);
+      case Op::Call:
+        return call(unit_.module.helpers[immediate], operands);
+      case Op::Splat:
+        return operations_.splat(operands[0]);
+      case Op::Iota:
+        return operations_.iota();
+      case Op::Pack:
+        return operations_.pack(operands);
+      case Op::Permute:
+        return operations_.permute(operands[0], operands[1]);
+      case Op::Swap:
+        return operations_.swap(operands[0], static_cast<int>(immediate));
+      case Op::First:
+        return operations_.first(operands[0], type);
+      case Op::Any:
+        return operations_.any(operands[0]);
+      case Op::Load:
+      case Op::Gather:
+        return operations_.load(type, instruction.element, operands[0], operands[1]);
+      case Op::Store:
+        return operations_.store(instruction.element, operands);
+      case Op::Variable:
+        return variable(operands[0]);
+      case Op::Get:
+        return builder_.CreateLoad(type, operands[0]);
+      case Op::Set:
+        return builder_.CreateStore(operands[1], operands[0]);
+      case Op::If:
+        operations_.when(operands[0], Odds::Even, [&] { write_block(frame, immediate); });
+        break;
+      case Op::Rarely: {
+        const std::size_t budget = std::exchange(budget_, 0);
+        operations_.when(operands[0], Odds::Rare, [&] { write_block(frame, immediate); });
+        budget_ = budget;
+        break;
+      }
+      case Op::Loop:
+        loop(frame, immediate);
+        break;
+      case Op::BreakUnless:
+        break_unless(operands[0], frame.loop_exit);
+        break;
+      case Op::Service:
+        return operations_.service(frame.arguments[worker_parameter], immediate, operands);
+      case Op::Return:
+        frame.result = operands[0];
+        break;
+    }
+    return nullptr;
+  }
+
+  llvm::Value* variable(llvm::Value* first) {
+    llvm::BasicBlock& entry = output_.getEntryBlock();
+    variables_.push_back(llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(first->getType()));
+    builder_.CreateStore(first, variables_.back());
+    return variables_.back();
+  }
+
+  void loop(Frame& frame, std::int64_t block) {
+    llvm::BasicBlock* top = operations_.new_block();
+    llvm::BasicBlock* outer_exit = std::exchange(frame.loop_exit, operations_.new_block());
+    builder_.CreateBr(top);
+    builder_.SetInsertPoint(top);
+    write_block(frame, block);
+    builder_.CreateBr(top);
+    builder_.SetInsertPoint(std::exchange(frame.loop_exit, outer_exit));
+  }
+
+  void break_unless(llvm::Value* condition, llvm::BasicBlock* exit) {
+    llvm::BasicBlock* rest = operations_.new_block();
+    builder_.CreateCondBr(condition, rest, exit);
+    builder_.SetInsertPoint(rest);
+  }
+
+  llvm::Value* data(std::int64_t index) {
+    const std::string name = "data." + std::to_string(index);
+    if (llvm::GlobalVariable* known = unit_.output.getNamedGlobal(name)) return known;
+    llvm::Constant* reals = llvm::ConstantDataArray::get(output_.getContext(), unit_.module.data[index]);
+    auto* global =
+        new llvm::GlobalVariable(unit_.output, reals->getType(), true, llvm::GlobalValue::PrivateLinkage, reals, name);
+    global->setAlignment(llvm::Align(sizeof(double) * rt::max_lanes));
+    return global;
+  }
+
+  llvm::Value* call(const ir::Function& helper, Operands arguments) {
+    if (helper.hot && helper.instructions.size() <= budget_) {
+      budget_ -= helper.instructions.size();
+      return write_body(helper, arguments);
+    }
+    return operations_.call(symbol(helper), operations_.type(helper.result), arguments, [&](llvm::Function& callee) {
+      if (!helper.hot) callee.addFnAttr(llvm::Attribute::OptimizeNone);
+      FunctionWriter(unit_, callee, unit_.optimise && helper.hot).write(helper);
+    });
+  }
+
+  const Unit& unit_;
+  llvm::Function& output_;
+  bool optimise_;
+  llvm::IRBuilder<> builder_;
+  Operations operations_;
+  std::size_t budget_;
+  std::vector<llvm::AllocaInst*> variables_;
+};
+
+}  // namespace
+
+void translate(const ir::Module& module, std::span<const ir::Function* const> kernels, Vectors vectors, bool optimise,
+               llvm::Module& output) {
+  const Unit unit{module, vectors, optimise, output};
+  llvm::IRBuilder<> types(output.getContext());
+  auto* signature = llvm::FunctionType::get(
+      types.getVoidTy(), {types.getPtrTy(), types.getInt64Ty(), types.getInt64Ty(), types.getPtrTy()}, false);
+  for (const ir::Function* kernel : kernels) {
+    llvm::Function& function = declare(output, symbol(*kernel), signature, llvm::GlobalValue::ExternalLinkage);
+    FunctionWriter(unit, function, optimise).write(*kernel);
+  }
+
+  // LLVM's code generator trusts its input, and would turn a mistake in the lowering into a crash or a wrong number.
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (llvm::verifyModule(output, &stream)) throw std::logic_error("the IR is malformed: " + problems);
+}
+
+}  // namespace oikos::jit
