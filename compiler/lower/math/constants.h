@@ -1,5 +1,5 @@
-// Written by derive_constants.py. Each polynomial interpolates its function at Chebyshev nodes, which is close to the
-// best fit, and lists its lowest power first.
+// Written by derive_constants.py. Each polynomial interpolates its function at Chebyshev nodes, which is close
+// to the best fit, and lists its lowest power first.
 #pragma once
 
 #include <array>

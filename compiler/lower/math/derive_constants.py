@@ -30,6 +30,10 @@ def series(coefficient: Callable[[int], mpf]) -> Callable[[mpf], mpf]:
     return lambda x: mp.polyval(coefficients[::-1], x)
 
 
+def alternating(n: int, first_power: int) -> mpf:
+    return (-1) ** n / mp.factorial(2 * n + first_power)
+
+
 def cut(name: str, comment: str, value: mpf, places: Sequence[int]) -> None:
     """Parts that add up to the value: it is rounded at each binary place in turn, and the last part is the rest."""
     parts: list[float] = []
@@ -39,8 +43,8 @@ def cut(name: str, comment: str, value: mpf, places: Sequence[int]) -> None:
     declare(name, f"{comment}, cut at {', '.join(f'2^-{place}' for place in places)}.", [*parts, float(value)])
 
 
-print("""// Written by derive_constants.py. Each polynomial interpolates its function at Chebyshev nodes, which is close to the
-// best fit, and lists its lowest power first.
+print("""// Written by derive_constants.py. Each polynomial interpolates its function at Chebyshev nodes, which is close
+// to the best fit, and lists its lowest power first.
 #pragma once
 
 #include <array>
@@ -50,8 +54,8 @@ namespace oikos::lower::math {
 fit("exp_tail", "(exp(r) - 1 - r) / r^2, for r", series(lambda n: 1 / mp.factorial(n + 2)), -0.3467, 0.3467, 10)
 fit("atanh_tail", "(atanh(s) - s) / s^3, for s^2", series(lambda n: 1 / mpf(2 * n + 3)), 0, 0.02944, 7)
 fit("atanh_far_tail", "(atanh(s) - s - s^3/3) / s^5, for s^2", series(lambda n: 1 / mpf(2 * n + 5)), 0, 0.02944, 8)
-fit("sin_tail", "(r - sin(r)) / r^3, for r^2", series(lambda n: (-1) ** n / mp.factorial(2 * n + 3)), 0, 0.6169, 6)
-fit("cos_tail", "(cos(r) - 1 + r^2/2) / r^4, for r^2", series(lambda n: (-1) ** n / mp.factorial(2 * n + 4)), 0, 0.6169, 6)
+fit("sin_tail", "(r - sin(r)) / r^3, for r^2", series(lambda n: alternating(n, 3)), 0, 0.6169, 6)
+fit("cos_tail", "(cos(r) - 1 + r^2/2) / r^4, for r^2", series(lambda n: alternating(n, 4)), 0, 0.6169, 6)
 declare(
     "stirling_tail",
     "Stirling's series: z (log z! - z log z + z - log(2 pi z) / 2), for 1 / z^2.",

@@ -88,7 +88,10 @@ Term pow_body(std::span<const Term> parameters) {
   const Term extreme = y * select(base == 0.0, -infinity, base);
   const Term high = select(0.0 < base && base < infinity, product.high, extreme);
   const Term size = select(x == 1.0 || y == 0.0, 1.0, exp_of({high, clamp(product.low, 1)}));
-  const auto negated_if_odd = [&] { return select(y * 0.5 - floor(y * 0.5) == 0.5, -size, size); };
+  const auto negated_if_odd = [&] {
+    const Term half = abs(y) * 0.5;
+    return select(half - floor(half) == 0.5, -size, size);
+  };
   return select_lazily(bits(x) < 0, negated_if_odd, size);
 }
 

@@ -48,7 +48,7 @@ struct Bell {
 /// A normal curve's region reaches to |v| = sqrt(2 variance / e). From a mean of 32 up, skew and the steps of a
 /// histogram add at most 0.45 to that. About 7 in 10 points of the enclosing box are kept.
 Term draw_by_rejection(Term key, Term wanted, const Bell& bell) {
-  constexpr int most_tries = 128;  // Fewer than one key in 2^190 would need more.
+  constexpr int most_tries = 128;  // Fewer than one key in 2^180 would need more.
   const Term reach = sqrt(bell.variance * (2 / std::numbers::e)) + 0.5;
   const Term centre = (bell.mean - bell.mode) + 0.5;  // From the mode, so that a huge mean costs no precision.
   const Term peak = bell.weight(bell.mode);
