@@ -22,3 +22,21 @@ oikos_unit_test(sim runtime/sim oikos_sim)
 oikos_unit_test(syntax lang oikos_syntax)
 oikos_unit_test(backends compiler/backends oikos_jit oikos_emit oikos_math ${CMAKE_DL_LIBS})
 oikos_unit_test(math compiler/math oikos_jit oikos_math)
+
+# Cases that state their own results. See lang/README.md.
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+function(oikos_language_test name)
+  add_test(NAME lang.${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND Python3::Interpreter -B tests/lang/run.py ${PROJECT_BINARY_DIR}/oikos ${ARGN})
+endfunction()
+
+foreach(folder command entities errors examples faults flow random values)
+  oikos_language_test(${folder} tests/lang/${folder})
+endforeach()
+oikos_language_test(generated --generated)
+file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md ../examples/*/README.md)
+oikos_language_test(docs ${pages})
+add_test(NAME lang.codes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lang/codes.py)
+
+add_executable(world_baseline bench/world_baseline.cpp)
+target_compile_options(world_baseline PRIVATE -O3 -march=native -ffp-contract=off)
