@@ -102,7 +102,7 @@ def judge_errors(case: Case, as_json: Result, as_text: Result) -> Iterator[str]:
             yield f"line {mark.line}: no {mark.code} error"
             continue
         unmarked.remove(error)
-        wording = json.dumps({key: value for key, value in error.items() if key != "file"}, ensure_ascii=False)
+        wording = " ".join([error["message"], error["hint"], *(place["label"] for place in [error, *error["related"]])])
         for text in mark.mentions:
             if text not in wording:
                 yield f"line {mark.line}: the error does not mention {text!r}"
