@@ -163,15 +163,23 @@ bool continues_table(const Row& row, std::size_t names, std::size_t fullest_abov
   return filled > 2 || row.has_data();
 }
 
+/// Whether a row is all words, and fills as many cells as a row of numbers just below it.
+bool heads_numbers(std::span<const Row> rows, std::size_t row) {
+  return row + 1 < rows.size() && rows[row + 1].has_data() && !rows[row].has_data() &&
+         rows[row].filled() >= rows[row + 1].filled();
+}
+
 /// Title rows are narrower than the table, or stand apart from a header that has numbers below it.
 std::size_t skip_titles(std::span<const Row> rows) {
   const std::size_t width = commonest(rows, [](const Row& row) { return row.width; }).value;
   std::size_t header = std::ranges::find_if(rows, [&](const Row& row) { return row.width >= width; }) - rows.begin();
-  for (std::size_t next = header + 1; next < rows.size() && !rows[next].has_data(); ++next) {
-    const Row& row = rows[next];
-    const bool heads_numbers = next + 1 < rows.size() && rows[next + 1].has_data() && !row.has_number() &&
-                               row.filled() >= rows[next + 1].filled();
-    if (row.after_gap && (row.width > rows[header].width || heads_numbers)) header = next;
+  // Rows that are all too wide for their header must not make a title of it.
+  while (header > 0 && !rows[header].after_gap && rows[header - 1].filled() > 1 && !heads_numbers(rows, header)) {
+    --header;
+  }
+  for (std::size_t next = header + 1; next + 1 < rows.size() && !rows[next].has_data(); ++next) {
+    const bool widens = rows[next].width > rows[header].width && rows[next + 1].cells.size() >= rows[next].width;
+    if (rows[next].after_gap && (widens || heads_numbers(rows, next))) header = next;
   }
   return header;
 }
@@ -209,7 +217,7 @@ Layout find_table_by_shape(Document& document, std::span<const std::string> like
 
   std::size_t header = skip_titles(rows);
   const bool may_be_title = header + 1 < rows.size() && rows[header + 1].after_gap && !rows[header + 1].has_number();
-  if (may_be_title && is_named(header + 1)) {
+  if ((may_be_title || heads_numbers(rows, header + 1)) && is_named(header + 1)) {
     ++header;
   } else if (may_be_title && !is_named(header)) {
     document.fail(rows[header].first_text(), "cannot tell whether this row is a title or the header",

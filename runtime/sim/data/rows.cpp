@@ -31,6 +31,10 @@ bool check_row(Document& document, const Layout& layout, const Record& row, std:
                    "inside a quoted cell, write a quote twice");
     return false;
   }
+  if (row.cells[0].raw == "```") {
+    document.error(row.cells[0].raw, "this is a Markdown code fence", "remove it, and the one above the table");
+    return false;
+  }
   if (row.width > layout.width) {
     const Cell& stray = *std::ranges::find_if_not(std::span(row.cells).subspan(layout.width), &Cell::is_blank);
     document.error(

@@ -8,11 +8,9 @@
 namespace oikos::sim::csv {
 namespace {
 
-std::string number_hint(const Field& field, std::string_view cell) {
-  if (cell.find_first_of("123456789") != std::string_view::npos) {
-    return "write it like `1234.5` or `-1234.5`, with no unit, currency or brackets";
-  }
-  return field.required ? "" : "if there is no value, leave the cell blank";
+std::string number_hint(const Field& field) {
+  const std::string hint = "write it like `-1234.5`, with no unit, currency or brackets";
+  return field.required ? hint : hint + ", or leave the cell blank";
 }
 
 /// Spells both readings of a cell such as `1,200` so that neither is in doubt.
@@ -65,7 +63,7 @@ std::optional<Number> ValueReader::read_number(const Field& field, std::string_v
     return Number::read(cell, mark);
   }
   std::optional<Number> number = Number::read(cell, mark);
-  if (!number) return refuse(field, cell, "is not a number", number_hint(field, cell));
+  if (!number) return refuse(field, cell, "is not a number", number_hint(field));
   if (precedent.mark == Mark::None) precedent = {mark, cell};
   if ((mark | precedent.mark) == Mark::Either) {
     return refuse(field, cell, "does not have the decimal mark of its column", "write the whole column in one style",
