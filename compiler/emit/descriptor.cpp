@@ -53,10 +53,11 @@ class DescriptorPrinter {
     return array(type, printed);
   }
 
-  /// Printed once, however many places share a file or a long line.
+  /// Printed once, however many places share a file or a long line. It is a pointer, since clang takes gigabytes
+  /// to evaluate a large constant array.
   std::string shared_text(std::string_view bytes) {
     const auto [entry, fresh] = texts_.try_emplace(bytes, fmt::format("text_{}", texts_.size()));
-    if (fresh) text_ += "constexpr char " + entry->second + "[] = " + string_literal(bytes) + ";\n";
+    if (fresh) text_ += "constexpr const char* " + entry->second + " = " + string_literal(bytes) + ";\n";
     return entry->second;
   }
 

@@ -40,7 +40,7 @@ std::string constant(Scalar scalar, std::int64_t bits) {
   if (scalar == Scalar::Bool) return bits != 0 ? "true" : "false";
   if (scalar == Scalar::Int) return bits >= 0 ? fmt::to_string(bits) : fmt::format("{:#x}", word);
   if (scalar == Scalar::Pointer) return fmt::format("Pointer({})", word);
-  return std::isfinite(real) ? fmt::format("{:a}", real) : fmt::format("bit_cast<Real>(Int{{{:#x}}})", word);
+  return std::isfinite(real) ? fmt::format("{:#}", real) : fmt::format("bit_cast<Real>(Int{{{:#x}}})", word);
 }
 
 std::string compute(const ir::Instruction& instruction, const Names& operands) {

@@ -90,7 +90,7 @@ Value* Operations::compare(ir::Arithmetic op, Value* a, Value* b) {
   return is_real(a) ? builder_.CreateFCmpOLE(a, b) : builder_.CreateICmpSLE(a, b);
 }
 
-// A lane whose result is later discarded may hold any count, and must not poison the others.
+// A lane whose result is later discarded may hold any count, which must not make it poison.
 Value* Operations::shift(llvm::Instruction::BinaryOps op, Value* a, Value* count) {
   return builder_.CreateBinOp(op, a, builder_.CreateAnd(count, int_like(count, 63)));
 }

@@ -13,6 +13,7 @@ llvm::Function& declare(llvm::Module& module, const llvm::Twine& name, llvm::Fun
   function.setDoesNotThrow();
   function.addFnAttr(llvm::Attribute::NoInline);
   function.addFnAttr("prefer-vector-width", "512");  // Intel's tuning would split the widest vectors in two.
+  function.addFnAttr("frame-pointer", "all");        // Without one, spilled vectors are not aligned.
   return function;
 }
 
@@ -64,6 +65,9 @@ Value* Operations::call_by_lane(llvm::StringRef name, Operands arguments,
                                 llvm::function_ref<Value*(Operations&, Operands)> lane) {
   llvm::Type* ints = llvm::FixedVectorType::get(builder_.getInt64Ty(), width_);
   return call(name, ints, arguments, [&](llvm::Function& routine) {
+    // The routine saves the registers, so that its many callers need not. A narrower result would let LLVM clear the
+    // registers' upper halves on the way out.
+    if (vectors_ != Vectors::Other && width_ >= 4) routine.addFnAttr("no_caller_saved_registers");
     llvm::IRBuilder<> builder(llvm::BasicBlock::Create(routine.getContext(), "", &routine));
     Operations operations(builder, width_, vectors_);
     llvm::BasicBlock* top = operations.new_block();

@@ -11,21 +11,16 @@
 #error "An Oikos model needs exact IEEE arithmetic: compile it without fast-math, and not for the x87."
 #endif
 
-// No multiply and add may be fused, from here to the end of the translation unit.
+// No multiply and add may be fused, from here to the end of the translation unit. Cold functions are lightly optimised,
+// which compiles faster than not at all, as it leaves less code.
 #if defined(__clang__)
 #pragma clang fp contract(off) reassociate(off)
-#define OIKOS_COLD [[clang::optnone]]
+#define OIKOS_COLD [[gnu::noinline, gnu::cold]]
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off", "no-tree-vectorize")
-#define OIKOS_COLD [[gnu::noinline, gnu::optimize("O0")]]
+#define OIKOS_COLD [[gnu::noinline, gnu::optimize("Og")]]
 #else
 #define OIKOS_COLD
-#endif
-
-#ifdef __GNUC__
-#define OIKOS_OUT_OF_LINE [[gnu::noinline]]
-#else
-#define OIKOS_OUT_OF_LINE
 #endif
 
 #if !defined(__GNUC__) || defined(OIKOS_PLAIN_LANES)
@@ -432,9 +427,11 @@ void store(Element* to, VectorOf<Element> a) {
 }
 
 // Every guarded value calls this, so it is kept out of line.
-OIKOS_OUT_OF_LINE inline Ints service(rt::Worker* worker, int which, Bools condition, Ints a, Ints b, Ints c) {
+[[gnu::noinline]] inline Ints service(rt::Worker* worker, int which, Bools condition, Ints a, Ints b, Ints c) {
   const unsigned bits = lane_bits(condition);
-  return by_lane<Ints>([&](int i) { return service(worker, which, (bits >> i & 1) != 0, a[i], b[i], c[i]); });
+  Int results[width];
+  for (int i = 0; i < width; ++i) results[i] = service(worker, which, (bits >> i & 1) != 0, a[i], b[i], c[i]);
+  return bit_cast<Ints>(results);
 }
 
 }  // namespace

@@ -61,15 +61,13 @@ TEST_CASE("a random module uses every operation") {
 
 TEST_CASE("the JIT agrees with the reference") {
   const int width = GENERATE(1, 2, 4, 8);
-  const int seed = GENERATE(1, 2);
-  const ir::Module module = random_module(width, 100 * width + seed);
+  const bool optimise = GENERATE(true, false);
+  const ir::Module module = random_module(width, 100 * width + (optimise ? 1 : 2));
   const Trial trial(module);
   for (const std::string_view cpu : cpus()) {
-    const bool optimise = seed == 1 || cpu.empty();
-    CAPTURE(width, seed, cpu);
+    CAPTURE(width, optimise, cpu);
     CHECK_THAT(trial.difference(jit::Code(module, optimise, cpu).kernels()), Catch::Equals(""));
   }
-  CHECK_THAT(trial.difference(jit::Code(module, false).kernels()), Catch::Equals(""));
 }
 
 TEST_CASE("code outlives its module and can be moved") {

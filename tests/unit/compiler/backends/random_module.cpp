@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "compiler/ir/builder.h"
+#include "compiler/lower/math/math.h"
 
 namespace oikos::testing {
 namespace {
@@ -20,6 +21,7 @@ using ir::Type;
 using ir::Value;
 using rt::Element;
 
+constexpr std::size_t helpers_in_chain = 3;
 constexpr std::array elements{Element::U8, Element::I32, Element::I64, Element::F64};
 
 template <class Items>
@@ -73,7 +75,7 @@ std::vector<Move> all_moves() {
 
 class KernelMaker {
  public:
-  KernelMaker(const ir::Module& module, Random& random, bool hot)
+  KernelMaker(ir::Module& module, Random& random, bool hot)
       : module_(module),
         random_(random),
         b_({hot ? "hot" : "floor", "", hot, {{Pointer}, {Int}, {Int}}, {}, {}, {}}, module.width) {}
@@ -81,10 +83,17 @@ class KernelMaker {
   ir::Function make() && {
     std::ranges::shuffle(moves_, random_);
     for (const Move& move : moves_) keep(play(move));
-    for (std::size_t i = 0; i < module_.helpers.size(); ++i) {
+    for (std::size_t i = 0; i < 2 * helpers_in_chain; ++i) {
       std::vector<Value> arguments;
       for (const Type type : module_.helpers[i].parameters) arguments.push_back(operand(type.scalar, type.lanes > 1));
       keep(b_.call(static_cast<int>(i), module_.helpers[i].result, arguments));
+    }
+    using enum lower::MathFunction;
+    for (const lower::MathFunction function : {Exp, Log, Pow, Sin, Cos}) {
+      const Value positive = b_.compute(Max, {b_.compute(Abs, {operand(Real, true)}), b_.real(1e-310)});
+      std::vector operands{positive};
+      if (function == Pow) operands.push_back(operand(Real, true));
+      keep(lower::call_math(module_, b_, function, operands));
     }
     return std::move(b_).finish();
   }
@@ -219,7 +228,7 @@ class KernelMaker {
     }
   }
 
-  const ir::Module& module_;
+  ir::Module& module_;
   Random& random_;
   ir::Builder b_;
   std::vector<Move> moves_ = all_moves();
