@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lang/source/source.h"
+#include "runtime/sim/data/message.h"
 
 namespace oikos {
 
@@ -48,6 +49,9 @@ struct Diagnostic {
 };
 
 using Diagnostics = std::vector<Diagnostic>;
+
+/// The place of `span`, with its line. Of a huge line it keeps only the start, or nothing if `span` lies beyond that.
+sim::Excerpt excerpt(const Sources& sources, Span span);
 
 /// Both list the errors in source order, and an error repeated at one place only once.
 std::string render_text(const Diagnostics& diagnostics, const Sources& sources, bool colour);

@@ -23,6 +23,7 @@ struct SourceFile {
   std::string text;
   bool standard = false;  ///< Part of the standard library.
   std::vector<std::uint32_t> line_starts;
+  std::vector<std::uint32_t> inner_bytes;  ///< The offsets of the bytes that do not start a character.
 };
 
 /// A span as people read it. Lines and columns count from 1; columns and length count characters.
@@ -38,6 +39,7 @@ class Sources {
   std::uint32_t add(std::string path, std::string text, bool standard = false);
   [[nodiscard]] const SourceFile& file(std::uint32_t index) const { return files_[index]; }
   [[nodiscard]] std::string_view text(Span span) const;
+  /// Takes logarithmic time, however long the line is.
   [[nodiscard]] Position position(Span span) const;
 
  private:

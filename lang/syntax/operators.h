@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace oikos::ast {
@@ -27,7 +28,18 @@ enum class BinaryOp : std::uint8_t {
   Power,
 };
 
+/// Loosest first.
+enum class Precedence : std::uint8_t { Or, And, Not, Comparison, Coalesce, Sum, Product, Cast, Negate, Power };
+
 std::string_view spelling(UnaryOp op);
 std::string_view spelling(BinaryOp op);
+
+Precedence precedence(UnaryOp op);
+Precedence precedence(BinaryOp op);
+
+/// Whether `a op b op c` is `a op (b op c)`.
+bool groups_right(BinaryOp op);
+
+std::optional<BinaryOp> binary_operator(std::string_view text);
 
 }  // namespace oikos::ast

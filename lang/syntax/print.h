@@ -9,6 +9,9 @@ namespace oikos::ast {
 
 /// One line, fully parenthesised: the same for any spacing or comments in the source.
 std::string print(const Expr& expr);
+std::string print(const TypeExpr& type);
+
+/// One line for each statement, without comments.
 std::string print(const Program& program);
 
 }  // namespace oikos::ast

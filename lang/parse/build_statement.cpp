@@ -1,0 +1,214 @@
+// Statements, and what stands in for those with errors.
+#include <algorithm>
+#include <utility>
+
+#include "lang/parse/build.h"
+#include "lang/syntax/keywords.h"
+#include "runtime/sim/data/text.h"
+
+namespace oikos::parse {
+namespace {
+
+using StatementNode = decltype(ast::Statement::node);
+
+/// The enumerator that `word` spells, given the words in the enum's order.
+template <class Enum>
+Enum spelled(std::string_view word, std::span<const std::string_view> words) {
+  return static_cast<Enum>(std::ranges::find(words, word) - words.begin());
+}
+
+/// The `##` lines before a statement. A row of `###` is a plain comment.
+std::string doc_comment(Syntax statement) {
+  std::string_view gap = statement.tokens().gap_before(statement.first_token());
+  std::string doc;
+  for (bool whole_line = statement.first_token() == 0; !gap.empty(); whole_line = true) {
+    const std::size_t end = std::min(gap.find_first_of("\r\n"), gap.size() - 1) + 1;
+    const std::string_view line = sim::trim(gap.substr(0, end));
+    gap.remove_prefix(end);
+    if (!whole_line || !line.starts_with("##") || line.starts_with("###")) continue;
+    doc.append(doc.empty() ? "" : "\n").append(sim::trim(line.substr(2)));
+  }
+  return doc;
+}
+
+/// What a clause such as `from "file"` holds. It may be given only once.
+std::optional<Syntax> clause(Syntax statement, Kind kind) {
+  const std::vector<Syntax> found = statement.all(kind);
+  if (found.size() > 1) fail(Code::Syntax, found[1].span(), sim::quote(found[1].word()) + " is given twice");
+  return found.empty() ? std::nullopt : std::optional(found[0][0]);
+}
+
+std::optional<ast::Quoted> text_if(std::optional<Syntax> text) {
+  return text ? std::optional(build_text(*text)) : std::nullopt;
+}
+
+std::optional<ast::Name> name_if(std::optional<Syntax> name) {
+  return name ? std::optional(build_name(*name)) : std::nullopt;
+}
+
+ast::TypePtr type_if(std::optional<Syntax> type) { return type ? build_type(*type) : nullptr; }
+
+/// The token that a statement which could not be read seems to declare.
+std::optional<std::uint32_t> declared_name(Syntax broken) {
+  const Tokens& tokens = broken.tokens();
+  const std::uint32_t name = broken.first_token() + (broken.word() == "private" ? 2 : 1);
+  const bool declares = name < broken.end_token() && is_declaring(tokens[name - 1]);
+  return declares && tokens[name].kind == TokenKind::Name ? std::optional(name) : std::nullopt;
+}
+
+/// Whether that statement may have been meant to declare any other name.
+bool may_hide_names(Syntax broken) {
+  const Tokens& tokens = broken.tokens();
+  const std::uint32_t first = broken.first_token();
+  if (broken.word() == "//" || tokens[first].kind == TokenKind::Closer) return false;
+
+  const auto name = declared_name(broken);
+  for (std::uint32_t at = name.value_or(first); at < broken.end_token(); at = tokens.after(at)) {
+    if (tokens.starts_declaration(at) || (tokens[at].text == "{" && tokens[at].unpaired)) return true;
+  }
+  if (name) {
+    // The name itself is in doubt in `let tax rate = 1`.
+    const Token& next = tokens[*name + 1];
+    return !next.ends_statement() && next.kind != TokenKind::Opener && next.text != "=" && next.text != ":" &&
+           !ast::is_among(next.text, ast::clause_words);
+  }
+  return !tokens.has_arrow(first) && !ast::is_among(broken.word(), ast::guard_words) &&
+         !ast::is_among(broken.word(), ast::words("run", "test", "when", "attempt", "invariant"));
+}
+
+class StatementBuilder {
+ public:
+  explicit StatementBuilder(Reporter& reporter) : reporter_(reporter) {}
+
+  ast::Program program(Syntax file) { return {body(file), incomplete_}; }
+
+ private:
+  ast::Body body(Syntax body) {
+    ast::Body statements;
+    for (const Syntax s : body) statements.push_back({s.span(), doc_comment(s), statement_or_broken(s)});
+    return statements;
+  }
+
+  StatementNode statement_or_broken(Syntax s) {
+    try {
+      return statement(s);
+    } catch (const SyntaxError& error) {
+      reporter_.report(error);
+      return broken(s);
+    }
+  }
+
+  StatementNode statement(Syntax s) {
+    switch (s.kind()) {
+      case Kind::Use:
+        return s.has(Kind::Name) ? ast::Use{build_name(s[0]), true} : ast::Use{build_text(s[0]), false};
+      case Kind::Unit:
+        return ast::UnitDecl{build_name(s[0]), text_if(s.find(Kind::Text))};
+      case Kind::Enum:
+        return enumeration(s);
+      case Kind::Record:
+        return ast::RecordDecl{build_name(s[0]), bindings(s, Kind::Binding)};
+      case Kind::Fn:
+        return ast::FnDecl{build_name(s[0]), bindings(s, Kind::Binding), bindings(s, Kind::Let),
+                           expression(s.find(Kind::Expression))};
+      case Kind::Curve:
+        return curve(s);
+      case Kind::Value:
+        return value(s);
+      case Kind::Many:
+        return ast::ManyDecl{build_name(s[0]), build_name(s[1]), build_name(s[2])};
+      case Kind::NodeOrInstance:
+        if (s.has(Kind::Call)) return instance(s);
+        return ast::NodeDecl{build_name(s[0]), s.word() == "graph", body(s[1])};
+      case Kind::Edge:
+        return edge(s);
+      case Kind::Entity:
+        return ast::EntityDecl{build_name(s[0]), name_if(clause(s, Kind::Was)), text_if(clause(s, Kind::From)),
+                               expression(clause(s, Kind::Rows)), body(*s.find(Kind::Body))};
+      case Kind::Guard:
+        return ast::Guard{spelled<ast::GuardKind>(s.word(), ast::guard_words), expression(s[0]),
+                          s.has(Kind::Text) ? build_message(s[1], reporter_) : ast::Message()};
+      case Kind::Run:
+        return ast::Run{expression(s[0])};
+      case Kind::Test:
+        return ast::TestDecl{build_text(s[0]), body(s[1])};
+      default:
+        return broken(s);
+    }
+  }
+
+  ast::Broken broken(Syntax s) {
+    incomplete_ = incomplete_ || may_hide_names(s);
+    const auto name = declared_name(s);
+    if (!name) return {};
+    return {ast::Name{std::string(s.tokens()[*name].text), s.tokens().span(*name)}};
+  }
+
+  /// Null if there is none, and `Invalid` if it has an error.
+  ast::ExprPtr expression(std::optional<Syntax> syntax) {
+    try {
+      return syntax ? build_expression(*syntax) : nullptr;
+    } catch (const SyntaxError& error) {
+      reporter_.report(error);
+      return std::make_unique<ast::Expr>(ast::Expr{syntax->span(), ast::Invalid{}});
+    }
+  }
+
+  std::vector<ast::Binding> bindings(Syntax s, Kind kind) {
+    std::vector<ast::Binding> result;
+    for (const Syntax each : s.all(kind)) {
+      result.push_back({build_name(each[0]), type_if(each.find(Kind::Type)), expression(each.find(Kind::Expression))});
+    }
+    return result;
+  }
+
+  static ast::EnumDecl enumeration(Syntax s) {
+    ast::EnumDecl decl{build_name(s[0]), {}, text_if(clause(s, Kind::From))};
+    for (const Syntax key : s.all(Kind::Entry)) {
+      decl.keys.push_back({build_name(key[0]), name_if(clause(key, Kind::Was))});
+    }
+    return decl;
+  }
+
+  ast::CurveDecl curve(Syntax s) {
+    ast::CurveDecl decl{build_name(s[0]), s.has(Kind::Step), {}, text_if(clause(s, Kind::From))};
+    for (const Syntax point : s.all(Kind::Entry)) decl.points.push_back({expression(point[0]), expression(point[1])});
+    return decl;
+  }
+
+  ast::ValueDecl value(Syntax s) {
+    return {.role = spelled<ast::Role>(s.word(), ast::role_words),
+            .name = build_name(s[0]),
+            .was = name_if(clause(s, Kind::Was)),
+            .type = type_if(s.find(Kind::Type)),
+            .cascade = s.has(Kind::Cascade),
+            .column = text_if(clause(s, Kind::Column)),
+            .file = text_if(clause(s, Kind::From)),
+            .value = expression(s.find(Kind::Expression))};
+  }
+
+  static ast::InstanceDecl instance(Syntax s) {
+    const Syntax call = *s.find(Kind::Call);
+    ast::InstanceDecl decl{build_name(s[0]), {}, {}, build_name(call[0]), build_arguments(call)};
+    if (const auto each = s.find(Kind::Each)) {
+      decl.variable = build_name((*each)[0]);
+      decl.keys = build_name((*each)[1]);
+    }
+    return decl;
+  }
+
+  ast::Edge edge(Syntax s) {
+    const bool delayed = s.has(Kind::Delayed);
+    return {delayed, expression(s[0]), expression(s[delayed ? 2 : 1]), expression(clause(s, Kind::Init)),
+            expression(clause(s, Kind::After))};
+  }
+
+  Reporter& reporter_;
+  bool incomplete_ = false;
+};
+
+}  // namespace
+
+ast::Program build_program(Syntax body, Reporter& reporter) { return StatementBuilder(reporter).program(body); }
+
+}  // namespace oikos::parse

@@ -1,0 +1,116 @@
+// The grammar of statements. Any of them parses in any body; the checker says which belong where.
+#pragma once
+
+#include "lang/parse/grammar/expressions.h"
+#include "lang/parse/grammar/recovery.h"
+
+namespace oikos::parse::grammar {
+
+struct Statement;
+
+template <class Each>
+struct BodyOf : Must<Node<Kind::Body, Block<Nested<Statements<Each, AtBodyEnd>>>>, "`{`"> {};
+
+struct Was : Node<Kind::Was, Is<"was">, MustName> {};
+struct From : Node<Kind::From, Is<"from">, MustText> {};
+struct Initializer : seq<Is<"=">, Expression> {};
+
+// ---- Definitions
+
+struct Use : Node<Kind::Use, Is<"use">,
+                  Must<sor<Text, seq<Is<"std">, Is<".">, MustName>>, "a file or a module",
+                       "write `use \"trade.oik\"` or `use std.math`">> {};
+
+struct Unit : Node<Kind::Unit, Is<"unit">, MustName, opt<Is<"color">, MustText>> {};
+
+template <class Item>
+struct ListOrFile : Must<sor<Block<List<Item>>, From>, "`{` or `from`"> {};
+
+struct Enum : Node<Kind::Enum, Is<"enum">, MustName, ListOrFile<Node<Kind::Entry, MustName, opt<Was>>>> {};
+
+struct Point : Node<Kind::Entry, Expression, MustBe<":", "a curve's points are written `{0: 10, 5: 20}`">, Expression> {
+};
+struct Curve : Node<Kind::Curve, Is<"curve">, MustName, opt<Node<Kind::Step, Is<"step">>>, ListOrFile<Point>> {};
+
+struct Field : Node<Kind::Binding, MustName, Must<Annotation, "`:` and a type">, opt<Initializer>> {};
+struct Record : Node<Kind::Record, Is<"record">, MustName, Must<Block<List<Field>>, "`{`">> {};
+
+struct Separators : seq<JoinLines, star<Is<";">, JoinLines>> {};
+struct Parameter : Node<Kind::Binding, MustName, opt<Annotation>, opt<Initializer>> {};
+struct Let : Node<Kind::Let, Is<"let">, at<sor<PlainName, seq<AnyName, Is<":", "=">>>>, Name, opt<Annotation>,
+                  MustBe<"=">, Expression> {};
+struct Return
+    : Mistake<"a function has no `return`", "its last expression is its result", Is<"return">, sor<PlainName, Number>> {
+};
+struct FnBlock : Block<Separators, star<Let, StatementEnd, Separators>, Must<not_at<AtCloser>, "the function's result">,
+                       sor<Return, Expression>, Separators> {};
+struct Fn : Node<Kind::Fn, Is<"fn">, MustName, Must<Parentheses<List<Parameter>>, "`(`">,
+                 Must<sor<Initializer, FnBlock>, "`=` or `{`",
+                      "write `fn double(x) = 2 * x`; the result's type is inferred">> {};
+
+// ---- Values
+
+struct ValueClause : sor<From, Node<Kind::Column, Is<"column">, MustText>, Node<Kind::Cascade, Is<"cascade">>,
+                         Unsupported<"`acyclic` links are not supported yet", Is<"acyclic">>> {};
+struct Value : Node<Kind::Value, IsAmong<ast::role_words>, MustName, opt<Was>, opt<Annotation>, star<ValueClause>,
+                    opt<Initializer, star<ValueClause>>> {};
+
+inline constexpr Literal many_hint = "name the link that points here, as in `many towns: Town.nation`";
+struct Many
+    : Node<Kind::Many, Is<"many">, MustName, MustBe<":", many_hint>, MustName, MustBe<".", many_hint>, MustName> {};
+
+// ---- Nodes, edges and entities
+
+inline constexpr Literal instance_hint = "an instance is written `node name = Kind()`";
+struct Instance
+    : seq<opt<Node<Kind::Each, Brackets<MustName, MustBe<"in">, MustName>>, Must<at<Is<"=">>, "`=`", instance_hint>>,
+          Is<"=">, Node<Kind::Call, MustName, Must<Arguments, "`(`", instance_hint>>> {};
+struct NodeOrInstance
+    : Node<Kind::NodeOrInstance,
+           sor<seq<Is<"node">, MustName, sor<Instance, BodyOf<Statement>>>,
+               seq<Is<"graph">, MustName, Must<not_at<Is<"=">>, "`{`", instance_hint>, BodyOf<Statement>>>> {};
+
+struct Arrow : Must<sor<Is<"->">, Node<Kind::Delayed, Is<"~>">>>, "`->` or `~>`",
+                    "a value must flow along an edge, or have a name"> {};
+struct Edge : Node<Kind::Edge, Expression, Arrow, Expression,
+                   star<sor<Node<Kind::Init, Is<"init">, Expression>, Node<Kind::After, Is<"after">, Expression>>>> {};
+
+struct Rows : sor<From, Unsupported<"grids are not supported yet", Is<"grid">>,
+                  Unsupported<"`rows for` is not supported yet", Is<"rows">, Is<"for">>,
+                  Node<Kind::Rows, Is<"rows">, Expression>> {};
+struct Entity : Node<Kind::Entity, Is<"entity">, MustName, opt<Was>, star<Rows>,
+                     Must<at<Is<"{">>, "`from`, `rows` or `{`">, BodyOf<Statement>> {};
+
+// ---- Guards and tests
+
+struct Guard : Node<Kind::Guard, IsAmong<ast::guard_words>, Expression, opt<Is<"else">, MustText>> {};
+struct Run : Node<Kind::Run, Is<"run">, Expression> {};
+
+struct StepStart : sor<Is<"require", "add", "take", "move", "set", "spawn", "remove", "emit", "try", "attempt",
+                          "assert", "always", "failure", "if", "for", "{">,
+                       seq<not_at<sor<Is<"run">, IsAmong<ast::guard_words>>>, AnyName, Is<"(">>> {};
+template <class... Start>
+using Step = Unsupported<"exchange steps are not supported yet, so a test can only `run` and `expect`", Start...>;
+struct TestStatement : sor<Step<not_at<HasArrow>, StepStart>, seq<Statement, opt<Step<Is<"else">>>>> {};
+struct Test : Node<Kind::Test, Is<"test">, MustText, BodyOf<TestStatement>> {};
+
+// ---- All of them
+
+struct Later
+    : sor<Unsupported<"exchanges are not supported yet", opt<Is<"private">>, Is<"exchange">, AnyName>,
+          Unsupported<"views are not supported yet", Is<"view">, AnyName>,
+          Unsupported<"scenarios are not supported yet", Is<"scenario">, AnyName>,
+          Unsupported<"rules (`when` and `attempt`) are not supported yet", Is<"when", "attempt">, not_at<Is<"=">>>,
+          Unsupported<"invariants are not supported yet", Is<"invariant">, not_at<Is<"=">>>,
+          Unsupported<"parts (`part` and `include`) are not supported yet", Is<"part", "include">, AnyName>,
+          Unsupported<"keys of several fields are not supported yet", Is<"key">, Is<"(">>> {};
+
+/// A keyword is a plain name if an expression can go on from it and an arrow follows: `state + 1 ~> state`.
+struct StartsWithValue : seq<at<AnyName, sor<BinaryOperator, Is<"->", "~>", "(", "[", ".", "?.", "as">>>, HasArrow> {};
+
+struct Statement : sor<seq<StartsWithValue, Edge>, Later, Value, NodeOrInstance, Use, Unit, Enum, Record, Fn, Curve,
+                       Many, Entity, Guard, Run, Test, UnknownStatement, Edge> {};
+
+struct File : Node<Kind::Body, Statements<Statement, IsA<TokenKind::End>>> {};
+
+}  // namespace oikos::parse::grammar
