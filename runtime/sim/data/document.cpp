@@ -27,14 +27,14 @@ void Document::decode_utf16() {
   if (text_.size() % 2 != 0) fail(whole_file, damaged, save_hint);
   const std::size_t high = text_.starts_with(big_endian_mark) ? 0 : 1;
   const auto byte = [this](std::size_t at) { return static_cast<unsigned char>(text_[at]); };
-  std::u16string units;
+  std::u16string units(text_.size() / 2, u'\0');
   for (std::size_t at = 0; at < text_.size(); at += 2) {
-    units += static_cast<char16_t>(byte(at + high) << 8U | byte(at + 1 - high));
+    units[at / 2] = static_cast<char16_t>(byte(at + high) << 8U | byte(at + 1 - high));
   }
   try {
     // This is the standard library's one conversion that is neither deprecated nor tied to a locale.
     const std::u8string utf8 = std::filesystem::path(units).u8string();
-    decoded_.assign(utf8.begin(), utf8.end());
+    decoded_.assign(reinterpret_cast<const char*>(utf8.data()), utf8.size());
   } catch (const std::system_error&) {
     fail(whole_file, damaged, save_hint);
   }

@@ -90,8 +90,8 @@ ShownLine show_line(const Excerpt& excerpt) {
 
 std::string place_of(const Excerpt& excerpt) {
   std::string place = printable(excerpt.file);
-  if (excerpt.line > 0) place += ":" + std::to_string(excerpt.line);
-  if (excerpt.line > 0 && excerpt.column > 0) place += ":" + std::to_string(excerpt.column);
+  if (excerpt.line > 0) place += ':' + std::to_string(excerpt.line);
+  if (excerpt.line > 0 && excerpt.column > 0) place += ':' + std::to_string(excerpt.column);
   return place;
 }
 
@@ -154,7 +154,7 @@ class Renderer {
       indent = width_of(line.before);
       if (excerpt.column > 0) marks.assign(std::max<std::size_t>(width_of(line.marked), 1), first ? '^' : '-');
     }
-    if (!excerpt.label.empty()) marks += (marks.empty() ? "" : " ") + printable(excerpt.label);
+    if (!excerpt.label.empty()) marks.append(marks.empty() ? "" : " ").append(printable(excerpt.label));
     if (marks.empty()) return;
     out_ += margin("") + std::string(indent, ' ') + paint(first ? severity_style() : blue, marks) + "\n";
   }

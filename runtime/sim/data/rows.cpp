@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,7 +20,7 @@ std::string_view find_split_number(const Record& row) {
   for (std::size_t column = 1; column < row.width; ++column) {
     const std::string_view left = row.cells[column - 1].raw;
     const std::string_view right = row.cells[column].raw;
-    const std::string_view both(left.data(), right.data() + right.size());
+    const std::string_view both(std::to_address(left.begin()), std::to_address(right.end()));
     if (Number::read(both, Mark::Point)) return both;
   }
   return {};

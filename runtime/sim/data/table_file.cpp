@@ -193,8 +193,9 @@ std::vector<Message> explain_cells(const rt::Descriptor& model, const TableFile&
   for (const rt::BadCell& bad : shown) {
     const std::size_t index = std::ranges::find(parts.indices, std::pair(bad.value, bad.part)) - parts.indices.begin();
     // A key that comes from a start value has no column, and may not even be a part that a file can give.
-    const std::optional<std::size_t> column = index < table.columns.size() ? table.columns[index] : std::nullopt;
-    const auto cell_in = [&](std::int64_t id) { return rows.at(id).cells.at(column.value_or(0)); };
+    const bool has_column = index < table.columns.size() && table.columns[index].has_value();
+    const std::size_t column = has_column ? *table.columns[index] : 0;
+    const auto cell_in = [&](std::int64_t id) { return rows.at(id).cells.at(column); };
     const rt::Value& value = model.values[bad.value];
     const std::string field = quote(std::string(value.name) + value.parts[bad.part].suffix);
     const csv::Cell cell = cell_in(bad.row);
@@ -204,7 +205,7 @@ std::vector<Message> explain_cells(const rt::Descriptor& model, const TableFile&
         break;
       case rt::BadCell::Cause::DuplicateKey:
         document.error(cell.raw,
-                       (column && !cell.is_blank() ? quote(cell.raw) + " in " : "the start value of ") + field +
+                       (has_column && !cell.is_blank() ? quote(cell.raw) + " in " : "the start value of ") + field +
                            " is already the key of another row",
                        "", {cell_in(bad.other_row).raw, "that row is here"});
         break;

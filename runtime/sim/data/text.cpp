@@ -143,7 +143,7 @@ std::string printable(std::string_view text) {
 std::string quote(std::string_view text) {
   constexpr std::size_t most_characters = 60;
   const std::size_t end = skip_characters(text, most_characters);
-  return "`" + printable(text.substr(0, end)) + (end < text.size() ? "...`" : "`");
+  return '`' + printable(text.substr(0, end)) + (end < text.size() ? "...`" : "`");
 }
 
 }  // namespace oikos::sim

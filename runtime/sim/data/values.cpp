@@ -17,7 +17,7 @@ std::string number_hint(const Field& field) {
 std::string ambiguity_hint(std::string_view cell) {
   const std::size_t mark = cell.find_first_of(".,");
   const std::string whole = std::string(cell).erase(mark, 1);
-  const std::string fraction = std::string(cell).insert(mark + 4, "0");
+  const std::string fraction = std::string(cell).insert(mark + 4, 1, '0');
   return "write " + quote(whole) + " if the mark separates thousands, or " + quote(fraction) + " if it starts decimals";
 }
 
@@ -53,18 +53,18 @@ std::optional<rt::Cell> ValueReader::read(const Field& field, const Cell& cell) 
 }
 
 std::optional<Number> ValueReader::read_number(const Field& field, std::string_view cell) {
-  Mark mark = mark_of(cell);
+  const Mark shown = mark_of(cell);
   Precedent& precedent = precedents_[field.column];
-  if (mark == Mark::Either) {
-    if (precedent.mark == Mark::None && !style_) style_.emplace(layout_, numeric_);
-    mark =
-        precedent.mark != Mark::None ? precedent.mark : style_->settle(field.column, cell, field.kind == rt::Kind::Int);
-    if (mark == Mark::Either) return refuse(field, cell, "is ambiguous", ambiguity_hint(cell));
-    return Number::read(cell, mark);
+  Mark mark = shown == Mark::Either ? precedent.mark : shown;
+  if (shown == Mark::Either && mark == Mark::None) {
+    if (!style_) style_.emplace(layout_, numeric_);
+    mark = style_->settle(field.column, cell, field.kind == rt::Kind::Int);
   }
+  if (mark == Mark::Either) return refuse(field, cell, "is ambiguous", ambiguity_hint(cell));
+
   std::optional<Number> number = Number::read(cell, mark);
   if (!number) return refuse(field, cell, "is not a number", number_hint(field));
-  if (precedent.mark == Mark::None) precedent = {mark, cell};
+  if (precedent.mark == Mark::None && shown != Mark::Either) precedent = {mark, cell};
   if ((mark | precedent.mark) == Mark::Either) {
     return refuse(field, cell, "does not have the decimal mark of its column", "write the whole column in one style",
                   {precedent.cell,
