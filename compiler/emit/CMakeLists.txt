@@ -20,6 +20,8 @@ add_custom_command(OUTPUT runtime_files.cpp COMMAND oikos_embed runtime_files.cp
 add_library(oikos_runtime_files STATIC ${CMAKE_CURRENT_BINARY_DIR}/runtime_files.cpp)
 target_link_libraries(oikos_emit PRIVATE oikos_runtime_files)
 
+if(OIKOS_SANITIZE)
+  set(runtime_flags "-fsanitize=${OIKOS_SANITIZE} -fno-sanitize-recover=all")
+endif()
 set_property(SOURCE build.cpp PROPERTY COMPILE_DEFINITIONS
-             OIKOS_COMPILER="${CMAKE_CXX_COMPILER}"
-             OIKOS_RUNTIME_FLAGS="$<$<BOOL:${OIKOS_SANITIZE}>:-fsanitize=${OIKOS_SANITIZE} -fno-sanitize-recover=all>")
+             OIKOS_COMPILER="${CMAKE_CXX_COMPILER}" OIKOS_RUNTIME_FLAGS="${runtime_flags}")
