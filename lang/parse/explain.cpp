@@ -119,7 +119,13 @@ std::string hint_for_slip(const Tokens& tokens, const Mismatch& mismatch) {
   if (is_among(found.text, words("elif", "elseif", "elsif"))) return "write `else if`";
   if (found.text == "<" && before.text == "=") return "write `<=`";
   if (!ends_value(before)) return {};
-  if (found.text == "=" && mismatch.hint.empty()) return "to compare two values, write `==`";
+  if (at >= 2 && tokens.starts_declaration(at - 2)) {
+    const bool split = found.text == "-" || (found.kind == TokenKind::Name && tokens[at + 1].text == "=");
+    return split ? "join the words of a name with `_`" : "";
+  }
+  if (found.text == "=" && !is_among(mismatch.expected, words("`:`", "`=>`", "`in`"))) {
+    return "to compare two values, write `==`";
+  }
   if (found.text == "=>") return "to compare, write `>=`; an edge is `->` or `~>`";
   if (found.text == "?") return "a choice is written `if c then a else b`";
   if (before.kind != TokenKind::Number || found.starts_line || !mismatch.hint.empty()) return {};

@@ -69,7 +69,11 @@ struct Operand : seq<star<Node<Kind::Prefix, Is<"-", "not">>>, Must<Primary, "a 
 struct BinaryOperator {
   static bool match(Cursor& in) { return in.take_if(ast::binary_operator(in.token().text).has_value()); }
 };
-struct Cast : Node<Kind::Cast, Is<"as">, JoinLines, CastType> {};
+struct AtDeclaration {
+  static bool match(Cursor& in) { return in.tokens.starts_declaration(in.place.token); }
+};
+/// Only here is `as` known to be an operator, after which the statement goes on.
+struct Cast : Node<Kind::Cast, Is<"as">, sor<AtDeclaration, JoinLines>, CastType> {};
 
 /// It never fails: it matches or raises.
 struct Expression

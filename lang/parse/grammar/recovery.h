@@ -28,7 +28,8 @@ struct Recovering {
       in.reporter.report(error);
       std::uint32_t end = in.tokens.statement_end(in.place.token);
       while (end < error.token && !in.tokens[end].ends_body()) end = in.tokens.statement_end(end);
-      in.skip_as(Kind::Broken, end);
+      const bool body_on_next_line = end == error.token && in.tokens[end].text == "{" && !in.tokens.has_arrow(end);
+      in.skip_as(Kind::Broken, body_on_next_line ? in.tokens.statement_end(end) : end);
       return true;
     }
   }

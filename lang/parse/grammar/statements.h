@@ -71,7 +71,7 @@ struct NodeOrInstance
                seq<Is<"graph">, MustName, Must<not_at<Is<"=">>, "`{`", instance_hint>, BodyOf<Statement>>>> {};
 
 struct Arrow : Must<sor<Is<"->">, Node<Kind::Delayed, Is<"~>">>>, "`->` or `~>`",
-                    "a value must flow along an edge, or have a name"> {};
+                    "a value flows along an edge, `value -> target`, or has a name, `let x = value`"> {};
 struct Edge : Node<Kind::Edge, Expression, Arrow, Expression,
                    star<sor<Node<Kind::Init, Is<"init">, Expression>, Node<Kind::After, Is<"after">, Expression>>>> {};
 
