@@ -11,7 +11,7 @@ namespace oikos::sim {
 struct WatchPath {
   enum class Rows : std::uint8_t {
     World,    ///< `gdp`
-    All,      ///< `Nation[*].revenue`
+    All,      ///< `Nation[*].revenue`, `Nation.revenue`
     Key,      ///< `Nation["Gaul"].revenue`
     KeyOrId,  ///< `Nation[Gaul].revenue`, `Pop[12].money`
   };
@@ -28,5 +28,8 @@ struct WatchPath {
 /// `entities` are the model's entities' names, which tell `Nation[Gaul].revenue` from `works[farm].output`.
 /// Throws Failure for a path that is not well formed.
 WatchPath parse_watch_path(std::string_view text, std::span<const std::string> entities);
+
+/// Such as `Nation[Gaul]`. The key or id is in quotes where it would otherwise be misread.
+std::string row_path(const std::string& table, std::string_view key);
 
 }  // namespace oikos::sim

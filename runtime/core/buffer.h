@@ -1,0 +1,33 @@
+// The memory of one column.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+
+namespace oikos::rt {
+
+inline constexpr std::size_t cache_line = 64;
+
+/// Zeros that start on a cache line. A large buffer takes up memory only where it is touched.
+class Buffer {
+ public:
+  Buffer() = default;
+
+  /// Large buffers of different `colour` start at different places in a page, so that a loop over several of them
+  /// does not crowd one set of the cache.
+  Buffer(std::size_t bytes, std::size_t colour);
+
+  /// Null if there was no memory.
+  [[nodiscard]] std::byte* data() const { return block_ ? block_.get() + offset_ : nullptr; }
+
+ private:
+  struct Free {
+    void operator()(std::byte* block) const { std::free(block); }
+  };
+
+  std::unique_ptr<std::byte, Free> block_;
+  std::size_t offset_ = 0;
+};
+
+}  // namespace oikos::rt

@@ -1,0 +1,70 @@
+#include "runtime/core/given.h"
+
+#include <algorithm>
+
+namespace oikos::rt {
+
+const TableInput* find_input(const Input& input, std::int32_t table) {
+  const auto found = std::ranges::find(input, table, &TableInput::table);
+  return found == input.end() ? nullptr : &*found;
+}
+
+std::vector<BadCell> GivenWriter::write_table(std::int32_t table) {
+  std::vector<BadCell> bad;
+  const List<Value> values = storage_.model().values;
+  for (std::int32_t index = 0; index < values.count; ++index) {
+    const Value& value = values[index];
+    if (value.table != table || (value.role != Role::Param && value.role != Role::Field)) continue;
+    if (value.parts.count > 0 && value.parts[0].kind != Kind::Row) write_value(index, bad);
+  }
+  return bad;
+}
+
+std::vector<BadCell> GivenWriter::write_link(std::int32_t value) {
+  std::vector<BadCell> bad;
+  write_value(value, bad);
+  return bad;
+}
+
+void GivenWriter::write_value(std::int32_t value, std::vector<BadCell>& bad) {
+  const Value& about = storage_.model().values[value];
+  if (storage_.rows(about.table) == 0) return;
+  std::vector<bool> written(about.parts.count);
+  if (const TableInput* table = find_input(input_, about.table)) {
+    for (const InputColumn& column : table->columns) {
+      if (column.value != value) continue;
+      write_column(column, bad);
+      written[column.part] = true;
+    }
+  }
+  for (std::int32_t part = 0; part < about.parts.count; ++part) {
+    if (about.parts[part].required && !written[part])
+      bad.push_back({BadCell::Cause::Missing, about.table, value, part});
+  }
+}
+
+void GivenWriter::write_column(const InputColumn& column, std::vector<BadCell>& bad) {
+  const Value& value = storage_.model().values[column.value];
+  const Part& part = value.parts[column.part];
+  const Strip cells = storage_.strip(part.value);
+  const Strip given = storage_.strip(part.given);
+  for (std::int64_t row = 0; row < storage_.rows(value.table); ++row) {
+    const auto refuse = [&](BadCell::Cause cause) {
+      bad.push_back({cause, value.table, column.value, column.part, row});
+    };
+    given.set(row, {static_cast<std::int64_t>(column.given[row])});
+    if (column.given[row] != Given::Value) {
+      if (part.required) refuse(BadCell::Cause::Missing);
+      continue;
+    }
+    Cell cell = column.cells[row];
+    if (part.kind == Kind::Text) cell.integer = texts_.intern(column.texts[cell.integer]);
+    if (part.kind == Kind::Row) {
+      cell.integer = keys_.find_key_or_id(part.target, column.texts[cell.integer]);
+      if (cell.integer < 0) refuse(BadCell::Cause::UnknownTarget);
+    }
+    cells.set(row, cell);
+  }
+}
+
+}  // namespace oikos::rt

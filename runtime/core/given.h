@@ -1,0 +1,38 @@
+// Writes what a starting world is given into its columns, where the start kernels find it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/core/input.h"
+#include "runtime/core/keys.h"
+#include "runtime/core/storage.h"
+#include "runtime/core/texts.h"
+
+namespace oikos::rt {
+
+/// Null if the table is given no rows.
+const TableInput* find_input(const Input& input, std::int32_t table);
+
+/// Both return the cells that are missing or name no row. A part with no column at all is missing once, in row 0.
+class GivenWriter {
+ public:
+  GivenWriter(Storage& storage, Texts& texts, const Keys& keys, const Input& input)
+      : storage_(storage), texts_(texts), keys_(keys), input_(input) {}
+
+  /// All of a table's params or fields but its links.
+  std::vector<BadCell> write_table(std::int32_t table);
+
+  std::vector<BadCell> write_link(std::int32_t value);
+
+ private:
+  void write_value(std::int32_t value, std::vector<BadCell>& bad);
+  void write_column(const InputColumn& column, std::vector<BadCell>& bad);
+
+  Storage& storage_;
+  Texts& texts_;
+  const Keys& keys_;
+  const Input& input_;
+};
+
+}  // namespace oikos::rt

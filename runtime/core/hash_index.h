@@ -1,0 +1,50 @@
+// Finds items that are kept elsewhere, by their hash. It costs 16 to 32 bytes an item, in one allocation.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace oikos::rt {
+
+class HashIndex {
+ public:
+  /// The item with this hash for which `matches(item)` holds, or -1.
+  template <class Matches>
+  [[nodiscard]] std::int32_t find(std::uint64_t hash, Matches matches) const {
+    const auto tag = static_cast<std::uint32_t>(hash);
+    for (std::size_t at = wrap(tag); entries_[at].item >= 0; at = wrap(at + 1)) {
+      if (entries_[at].tag == tag && matches(entries_[at].item)) return entries_[at].item;
+    }
+    return -1;
+  }
+
+  void insert(std::uint64_t hash, std::int32_t item) {
+    if (++count_ * 2 > entries_.size()) {
+      for (const Entry entry : std::exchange(entries_, std::vector<Entry>(entries_.size() * 2))) {
+        if (entry.item >= 0) place(entry);
+      }
+    }
+    place({static_cast<std::uint32_t>(hash), item});
+  }
+
+ private:
+  struct Entry {
+    std::uint32_t tag = 0;
+    std::int32_t item = -1;
+  };
+
+  [[nodiscard]] std::size_t wrap(std::size_t at) const { return at & (entries_.size() - 1); }
+
+  void place(Entry entry) {
+    std::size_t at = wrap(entry.tag);
+    while (entries_[at].item >= 0) at = wrap(at + 1);
+    entries_[at] = entry;
+  }
+
+  std::vector<Entry> entries_ = std::vector<Entry>(2);  ///< A power of two, and at most half full.
+  std::size_t count_ = 0;
+};
+
+}  // namespace oikos::rt

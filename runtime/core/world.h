@@ -1,0 +1,93 @@
+// One running instance of a model.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "runtime/core/descriptor.h"
+#include "runtime/core/faults.h"
+#include "runtime/core/input.h"
+#include "runtime/core/keys.h"
+#include "runtime/core/runner.h"
+#include "runtime/core/storage.h"
+#include "runtime/core/texts.h"
+
+namespace oikos::rt {
+
+/// Only the seed changes any result.
+struct Settings {
+  std::int64_t seed = 0;
+  std::int32_t threads = 1;  ///< At least 1.
+  /// The least work that is worth handing to another thread.
+  std::int64_t chunk_operations = 150'000;
+  /// The bytes that the tables' state may take up.
+  std::uint64_t memory_limit = std::numeric_limits<std::uint64_t>::max();
+};
+
+/// Why a world did not start.
+struct Refusal {
+  enum class Cause : std::uint8_t {
+    Error,     ///< See Faults::first_error.
+    BadCells,  ///< In `cells`, which all belong to `table`.
+    RowCount,  ///< `rows` is negative or more than max_rows.
+    Memory,    ///< There is no room for `rows` rows.
+  };
+
+  Cause cause = Cause::Error;
+  std::int32_t table = world_table;
+  std::int64_t rows = 0;
+  std::vector<BadCell> cells{};
+};
+
+class World {
+ public:
+  /// `model` must outlive the world.
+  explicit World(const Descriptor& model, const Settings& settings = {});
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  /// Call it once, first. A refused world cannot run, and can be asked only for its faults and for names.
+  [[nodiscard]] std::optional<Refusal> start(const Input& input = {});
+
+  /// Runs `ticks` ticks, or up to the end of the first that has a fault.
+  void run(std::int64_t ticks);
+
+  /// Computes what the Source::Watch values will be in the next tick. It changes no state.
+  void watch(const FaultFilter& wanted);
+
+  /// Evaluates a test's expectations.
+  void expect(const TestStep& step);
+
+  /// The faults of the latest of those four calls.
+  [[nodiscard]] const Faults& faults() const { return faults_; }
+
+  /// The number of the next tick.
+  [[nodiscard]] std::int64_t tick() const { return storage_.cells()[tick_cell].integer; }
+  [[nodiscard]] std::int64_t seed() const { return storage_.cells()[seed_cell].integer; }
+  [[nodiscard]] const Descriptor& model() const { return storage_.model(); }
+  [[nodiscard]] std::int64_t rows(std::int32_t table) const { return storage_.rows(table); }
+  [[nodiscard]] PartReader reader(const Part& part) const { return storage_.reader(part); }
+  [[nodiscard]] std::string_view text(std::int64_t index) const { return texts_[index]; }
+  [[nodiscard]] const Keys& keys() const { return keys_; }
+  [[nodiscard]] std::int32_t threads_started() const { return runner_.threads_started(); }
+
+ private:
+  std::optional<Refusal> start_step(const Step& step, const Input& input);
+  std::optional<Refusal> allocate(std::int32_t table, const Input& input);
+  std::optional<Refusal> finish_start();
+  void run_step(const Step& step);
+  void run_phase(Phase phase);
+  /// Moves the runner's faults to `faults_`, with the values that their messages show.
+  void collect_faults();
+
+  Storage storage_;
+  Texts texts_;
+  Keys keys_;
+  Faults faults_;
+  Runner runner_;
+};
+
+}  // namespace oikos::rt
