@@ -29,11 +29,11 @@ constexpr auto standard_modules = std::to_array<StandardModule>({
 
 Diagnostic unknown_module(const ast::Name& name) {
   std::vector<std::string> names;
-  std::ranges::transform(standard_modules, std::back_inserter(names),
-                         [](const StandardModule& each) { return std::string(each.name); });
+  std::string listed = "it has";
+  for (const StandardModule& each : standard_modules) listed += " std." + names.emplace_back(each.name);
   const auto closest = sim::closest_name(name.text, names);
   return Diagnostic{Code::MissingFile, name.span, "the standard library has no module " + sim::quote(name.text)}.hint(
-      closest ? fmt::format("did you mean `{}`?", *closest) : fmt::format("it has: {}", fmt::join(names, ", ")));
+      closest ? fmt::format("did you mean `{}`?", *closest) : listed);
 }
 
 Diagnostic unreadable(const ast::Quoted& name, const fs::path& path, const std::string& reason) {

@@ -73,7 +73,7 @@ struct JoinLines {
 
 template <Literal What, Literal Hint = "">
 struct Expected {
-  static bool match(Cursor& in) { in.fail(in.mismatch(What.view(), Hint.view())); }
+  [[noreturn]] static bool match(Cursor& in) { in.fail(in.mismatch(What.view(), Hint.view())); }
 };
 
 template <class Rule, Literal What, Literal Hint = "">
