@@ -1,7 +1,6 @@
 #include "runtime/sim/names.h"
 
-#include <algorithm>
-
+#include "runtime/sim/data/names.h"
 #include "runtime/sim/data/text.h"
 
 namespace oikos::sim {
@@ -19,13 +18,8 @@ void refuse_command(std::string text, std::string hint) {
 
 std::string suggest(std::string_view name, std::span<const std::string> names) {
   if (names.empty()) return "there are none";
-  if (const auto closest = closest_name(name, names)) return "did you mean " + quote(*closest) + "?";
-  constexpr std::size_t most_listed = 8;
-  std::string list;
-  for (const std::string& each : names.first(std::min(names.size(), most_listed))) {
-    list += (list.empty() ? "choose from " : ", ") + quote(each);
-  }
-  return names.size() > most_listed ? list + " and " + std::to_string(names.size() - most_listed) + " more" : list;
+  const std::string closest = csv::suggest(name, names);
+  return closest.empty() ? "choose from " + csv::list_names(names) : closest;
 }
 
 std::pair<std::string_view, std::string_view> split_assignment(std::string_view text, std::string_view form) {
