@@ -55,15 +55,12 @@ RowMap Storage::handle_by_slot(std::int32_t table) const {
 
 bool Storage::allocate(std::int32_t table, std::int64_t rows) {
   set_shape(table, rows, stride_for(rows));
-  for (std::int32_t index = 0; index < model_.columns.count; ++index) {
-    const Column& column = model_.columns[index];
-    if (column.table != table) continue;
-    // A system may promise more than it has and end the process later, so what is sure to be touched is counted here.
-    if (column.lifetime == Lifetime::State) {
-      if (bytes_of(column) > memory_left_) return false;
-      memory_left_ -= bytes_of(column);
-    }
-    if (!renew(index)) return false;
+  // A system may promise more memory than it has, and end the process when it is touched.
+  const std::uint64_t needed = bytes_needed(table);
+  if (needed > memory_left_) return false;
+  memory_left_ -= needed;
+  for (std::int32_t column = 0; column < model_.columns.count; ++column) {
+    if (model_.columns[column].table == table && !allocate_column(column)) return false;
   }
   if (const Table& about = model_.tables[table]; about.home >= 0) {
     for (const std::int32_t column : {about.handle_by_slot, about.slot_by_handle}) {
@@ -133,7 +130,26 @@ std::uint64_t Storage::bytes_of(const Column& column) const {
   return static_cast<std::uint64_t>(tables_[column.table].stride) * column.keys * size_of(column.element);
 }
 
-bool Storage::renew(std::int32_t column) {
+std::uint64_t Storage::bytes_needed(std::int32_t table) const {
+  const Table& about = model_.tables[table];
+  std::vector<std::int32_t> touched;
+  if (about.home >= 0) touched = {about.handle_by_slot, about.slot_by_handle};
+  for (const Group& group : model_.groups) touched.insert(touched.end(), {group.begin, group.end, group.order});
+  for (const Step& step : model_.tick) {
+    if (step.action == Action::Swap) touched.push_back(step.other);
+  }
+  std::ranges::sort(touched);
+
+  std::uint64_t bytes = about.home >= 0 ? rows(table) * sizeof(Cell) : 0;  // For moving rows.
+  for (std::int32_t index = 0; index < model_.columns.count; ++index) {
+    const Column& column = model_.columns[index];
+    if (column.table != table) continue;
+    if (column.lifetime == Lifetime::State || std::ranges::binary_search(touched, index)) bytes += bytes_of(column);
+  }
+  return bytes;
+}
+
+bool Storage::allocate_column(std::int32_t column) {
   const std::uint64_t bytes = bytes_of(model_.columns[column]);
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) return false;
   buffers_[column] = Buffer(bytes, column);

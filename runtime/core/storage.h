@@ -67,7 +67,7 @@ struct PartReader {
 
 class Storage {
  public:
-  /// Only the world's table has a row yet. State may take up `memory_limit` bytes.
+  /// Only the world's table has a row yet. See Settings for `memory_limit`.
   Storage(const Descriptor& model, std::uint64_t memory_limit);
 
   [[nodiscard]] const Descriptor& model() const { return model_; }
@@ -104,8 +104,9 @@ class Storage {
 
   void set_shape(std::int32_t table, std::int64_t rows, std::int64_t stride);
   [[nodiscard]] std::uint64_t bytes_of(const Column& column) const;
-  /// Gives a column new zeros. False if there is not enough memory.
-  [[nodiscard]] bool renew(std::int32_t column);
+  /// The memory of a table that is sure to be touched.
+  [[nodiscard]] std::uint64_t bytes_needed(std::int32_t table) const;
+  [[nodiscard]] bool allocate_column(std::int32_t column);
   /// Tells generated code where the column now is.
   void publish(std::int32_t column);
 

@@ -23,7 +23,7 @@ struct Settings {
   std::int32_t threads = 1;  ///< At least 1.
   /// The least work that is worth handing to another thread.
   std::int64_t chunk_operations = 150'000;
-  /// The bytes that the tables' state may take up.
+  /// The bytes that the tables' state, groups and second buffers may take up.
   std::uint64_t memory_limit = std::numeric_limits<std::uint64_t>::max();
 };
 

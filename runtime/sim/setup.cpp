@@ -56,9 +56,11 @@ Message explain_size(const rt::Descriptor& model, const rt::Refusal& refusal) {
 
 rt::Settings settings_for(const Options& options) {
   const std::int64_t threads = options.threads > 0 ? options.threads : std::thread::hardware_concurrency();
+  // The limit leaves a quarter of it for scratch columns and for the rest of the machine.
+  const std::uint64_t memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   return {.seed = options.seed,
           .threads = static_cast<std::int32_t>(std::max<std::int64_t>(threads, 1)),
-          .memory_limit = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)};
+          .memory_limit = memory / 4 * 3};
 }
 
 Setup::Setup(const rt::Descriptor& model, const Options& options) {

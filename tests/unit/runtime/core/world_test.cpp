@@ -177,7 +177,8 @@ TEST_CASE("bad cells refuse the start") {
 TEST_CASE("a table's size has limits") {
   CHECK(refusal_of({nations(), params({{People, -1}})}).cause == Refusal::Cause::RowCount);
   CHECK(refusal_of({nations(), params({{People, max_rows + 1}})}).cause == Refusal::Cause::RowCount);
-  const Refusal refusal = refusal_of({nations(), params({{People, 100'000}})}, {.memory_limit = 1'000'000});
+  // A person has 19 bytes of state, and needs 29 more for handles, groups, second buffers and being moved.
+  const Refusal refusal = refusal_of({nations(), params({{People, 100'000}})}, {.memory_limit = 4'700'000});
   CHECK((refusal.cause == Refusal::Cause::Memory && refusal.table == Person && refusal.rows == 100'000));
 }
 
