@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3 REQUIRED)
 find_package(pegtl 3 REQUIRED)
 
-oikos_layer(oikos_syntax FOLDERS source diag syntax parse USES oikos_data)
+oikos_layer(oikos_syntax FOLDERS source diag syntax parse USES oikos_data fmt::fmt)
 target_link_libraries(oikos_syntax PRIVATE nlohmann_json::nlohmann_json taocpp::pegtl)
 oikos_layer(oikos_check FOLDERS model check USES oikos_syntax)
 

@@ -1,0 +1,33 @@
+#include "lang/check/check.h"
+
+#include "lang/check/cycles.h"
+#include "lang/check/declare_types.h"
+#include "lang/check/declare_values.h"
+#include "lang/check/values.h"
+
+namespace oikos {
+
+model::Model check(const ast::Program& program, const Sources& sources, Diagnostics& diagnostics) {
+  using namespace checking;
+  Workspace space(sources, diagnostics, program.incomplete);
+  declare_types(space, program.statements);
+  declare_values(space, program.statements);
+  const int values = static_cast<int>(space.plans.size());
+  declare_phantoms(space);
+
+  // Phantoms go first, so that a mistake which is in a node itself is not blamed on one of its instances.
+  Session session{space};
+  for (int value = values; value < std::ssize(space.plans); ++value) check_value(session, value);
+  for (int value = 0; value < values; ++value) check_value(session, value);
+  for (int function = 0; function < std::ssize(space.functions); ++function) {
+    Footprint unused;
+    Checker(session, space.top(), unused).check_function(function);
+  }
+
+  space.model.order = order_values(space);
+  std::erase_if(space.model.order, [&](int value) { return value >= values; });
+  space.model.values.resize(values);
+  return std::move(space.model);
+}
+
+}  // namespace oikos

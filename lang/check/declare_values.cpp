@@ -1,0 +1,231 @@
+#include "lang/check/declare_values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lang/check/declare_guards.h"
+#include "lang/check/declare_types.h"
+#include "lang/check/wiring.h"
+
+namespace oikos::checking {
+namespace {
+
+using Is = Symbol::Is;
+
+class Declarer {
+ public:
+  explicit Declarer(Workspace& space) : space_(space) {}
+
+  void body(Scope& scope, const ast::Body& statements) {
+    const int first = static_cast<int>(space_.plans.size());
+    for (const ast::Statement& statement : statements) {
+      if (space_.over_limit) return;
+      std::visit([&](const auto& node) { declare(scope, node, statement.span); }, statement.node);
+    }
+    connect(space_, scope, statements, first);
+  }
+
+  void resolve_manys() {
+    for (const auto& [value, many] : manys_) resolve_many(value, *many);
+  }
+
+ private:
+  bool is_top(const Scope& scope) { return &scope == &space_.top(); }
+
+  /// Units, enums, records, functions, curves and kinds of node: the first pass has taken those at the top level.
+  template <class Declaration>
+  void declare(Scope& scope, const Declaration& declaration, Span span) {
+    if (is_top(scope)) return;
+    space_.error(Code::Misplaced, span, "this declaration belongs at the top level of a file");
+    if constexpr (requires { declaration.name.span; }) space_.declare(scope, declaration.name, Is::Broken, 0);
+  }
+
+  void declare(Scope& /*scope*/, const ast::Edge& /*edge*/, Span /*span*/) {}
+
+  void declare(Scope& scope, const ast::Broken& broken, Span /*span*/) {
+    if (broken.name) space_.declare(scope, *broken.name, Is::Broken, 0);
+  }
+
+  void declare(Scope& /*scope*/, const ast::Run& /*run*/, Span span) {
+    space_.error(Code::Misplaced, span, "`run` belongs in a `test`");
+  }
+
+  void declare(Scope& scope, const ast::Guard& guard, Span span) { declare_guard(space_, scope, guard, span); }
+
+  void declare(Scope& scope, const ast::TestDecl& test, Span span) {
+    if (!is_top(scope)) return declare(scope, ast::Use{}, span);
+    declare_test(space_, test);
+  }
+
+  void declare(Scope& scope, const ast::EntityDecl& entity, Span span) {
+    if (!is_top(scope)) return declare<ast::EntityDecl>(scope, entity, span);
+    const int index = ++entities_;
+    const int rows = space_.add_value(scope, entity.name.text + ".rows", entity.name.span, Role::Rows);
+    space_.model.entities[index].rows = rows;
+    space_.model.values[rows].target = index;
+    space_.plans[rows].type = Type{Kind::Int};
+    if (entity.rows) space_.plans[rows].formulas.push_back({entity.rows.get(), &scope, entity.rows->span});
+    body(*space_.entity_scopes[index], entity.body);
+  }
+
+  /// The role of a declaration that may stand in `scope`.
+  std::optional<Role> role_in(const Scope& scope, const ast::ValueDecl& value, Span span) {
+    const bool in_entity = scope.kind == nullptr && !is_top(scope);
+    const auto only = [&](bool allowed, Role role, const char* message) {
+      if (!allowed) space_.error(Code::Misplaced, span, message);
+      return allowed ? std::optional(role) : std::nullopt;
+    };
+    switch (value.role) {
+      case ast::Role::Let:
+        return Role::Let;
+      case ast::Role::Out:
+        return scope.kind != nullptr ? Role::Port : Role::Out;
+      case ast::Role::In:
+        return only(scope.kind != nullptr, Role::In, "an `in` port belongs in a `node` or a `graph`");
+      case ast::Role::Param:
+        return only(is_top(scope), Role::Param, "a `param` belongs at the top level of a file");
+      case ast::Role::Link:
+        return only(scope.kind == nullptr, Role::Link, "a `link` belongs in an entity or at the top level");
+      case ast::Role::Key:
+        return only(in_entity, Role::Key, "a `key` belongs in an entity");
+      default:
+        if (scope.kind != nullptr && !scope.kind->is_graph) report_memory(space_, scope, span);
+        return value.role == ast::Role::Const ? Role::Const : Role::State;
+    }
+  }
+
+  void check_clauses(const Scope& scope, const ast::ValueDecl& declaration, const model::Value& value) {
+    if (declaration.column && (scope.entity == model::world || !value.stored()) && !declaration.file) {
+      space_.error(Code::Misplaced, declaration.column->span, "`column` belongs on a field that is read from a file");
+    }
+    if (declaration.file && (!is_top(scope) || !value.stored() || value.role == Role::Link)) {
+      space_.error(Code::Misplaced, declaration.file->span,
+                   "`from` belongs on a top-level `param`, `const` or `state`");
+    }
+    if (declaration.cascade && value.role != Role::Link) {
+      space_.error(Code::Misplaced, value.span, "`cascade` belongs on a `link`");
+    }
+  }
+
+  void declare(Scope& scope, const ast::ValueDecl& declaration, Span span) {
+    const auto role = role_in(scope, declaration, span);
+    if (!role) return space_.declare(scope, declaration.name, Is::Broken, 0);
+    const int index = space_.add_value(scope, declaration.name.text, declaration.name.span, *role);
+    space_.declare(scope, declaration.name, Is::Value, index);
+    Plan& plan = space_.plans[index];
+    plan.declaration = &declaration;
+    if (declaration.type) plan.type = resolve_type(space_, *declaration.type);
+    if (declaration.value && *role != Role::In) plan.formulas.push_back({declaration.value.get(), &scope, span});
+    if (declaration.column) space_.model.values[index].header = declaration.column->text;
+    check_clauses(scope, declaration, space_.model.values[index]);
+    if (*role != Role::Key) return;
+    int& key = space_.model.entities[scope.entity].key;
+    if (key >= 0) {
+      space_.error(Code::Duplicate, declaration.name.span, "an entity has only one key")
+          .label(space_.model.values[key].span, "this is its key");
+    } else {
+      key = index;
+    }
+  }
+
+  void declare(Scope& scope, const ast::ManyDecl& many, Span span) {
+    if (scope.kind != nullptr || is_top(scope)) {
+      space_.error(Code::Misplaced, span, "`many` belongs in an entity");
+      return space_.declare(scope, many.name, Is::Broken, 0);
+    }
+    const int index = space_.add_value(scope, many.name.text, many.name.span, Role::Many);
+    space_.declare(scope, many.name, Is::Value, index);
+    manys_.emplace_back(index, &many);
+  }
+
+  void resolve_many(int value, const ast::ManyDecl& many) {
+    const auto entity = space_.expect_global(many.entity, Is::Entity);
+    if (!entity) return;
+    const Scope& fields = *space_.entity_scopes[*entity];
+    const Symbol* link = fields.find(many.link.text);
+    if (link == nullptr) {
+      std::vector<std::string> names;
+      for (const auto& field : fields.names) names.push_back(field.first);
+      const auto message = fmt::format("`{}` has no link `{}`", many.entity.text, many.link.text);
+      Workspace::suggest(space_.error(Code::UnknownMember, many.link.span, message), many.link.text, names);
+    } else if (link->is == Is::Value && space_.model.values[link->index].role == Role::Link) {
+      space_.model.values[value].target = link->index;
+    } else if (link->is != Is::Broken) {
+      space_.error(Code::BadLink, many.link.span, fmt::format("`{}` is not a link", many.link.text))
+          .label(link->span, "declared here");
+    }
+  }
+
+  bool can_nest(const Scope& scope, const ast::NodeDecl& kind, const ast::Name& name) {
+    int depth = 0;
+    for (const Scope* outer = &scope; outer != nullptr; outer = outer->outer, ++depth) {
+      if (outer->kind != &kind) continue;
+      space_.error(Code::Recursion, name.span, fmt::format("`{}` would contain itself", name.text));
+      return false;
+    }
+    if (depth <= max_instance_depth) return true;
+    space_.error(Code::Limit, name.span, fmt::format("instances are nested more than {} deep", max_instance_depth));
+    space_.over_limit = true;
+    return false;
+  }
+
+  int instantiate(const Scope& outer, const ast::NodeDecl& kind, const std::string& name, Span span) {
+    Scope& scope = space_.scopes.emplace_back(Scope{outer.entity, outer.path + name + ".", &outer, &kind, span});
+    scope.phantom = outer.phantom;
+    if (space_.scopes.size() == max_values) {
+      space_.error(Code::Limit, span, fmt::format("the model has more than {} instances", max_values));
+      space_.over_limit = true;
+    }
+    body(scope, kind.body);
+    space_.instances.push_back({&scope});
+    return static_cast<int>(space_.instances.size()) - 1;
+  }
+
+  void declare(Scope& scope, const ast::InstanceDecl& instance, Span span) {
+    const auto found = space_.expect_global(instance.kind, Is::NodeKind);
+    const auto keys = instance.keys ? space_.expect_global(*instance.keys, Is::Enum) : -1;
+    if (!found || !keys || !can_nest(scope, *space_.node_kinds[*found], instance.kind)) {
+      return space_.declare(scope, instance.name, Is::Broken, 0);
+    }
+    const ast::NodeDecl& kind = *space_.node_kinds[*found];
+    if (kind.is_graph && scope.kind != nullptr && !scope.kind->is_graph) report_memory(space_, scope, span);
+
+    int index = 0;
+    if (*keys < 0) {
+      index = instantiate(scope, kind, instance.name.text, instance.name.span);
+      pass_arguments(space_, scope, instance, index, std::nullopt);
+    } else {
+      Instance family{nullptr, *keys};
+      for (const std::string& key : space_.model.enums[*keys].keys) {
+        const KeyChoice choice{*keys, static_cast<int>(family.members.size())};
+        family.members.push_back(instantiate(scope, kind, instance.name.text + "." + key, instance.name.span));
+        pass_arguments(space_, scope, instance, family.members.back(), choice);
+      }
+      index = static_cast<int>(space_.instances.size());
+      space_.instances.push_back(std::move(family));
+    }
+    space_.declare(scope, instance.name, Is::Instance, index);
+  }
+
+  Workspace& space_;
+  int entities_ = 0;
+  std::vector<std::pair<int, const ast::ManyDecl*>> manys_;
+};
+
+}  // namespace
+
+void declare_values(Workspace& space, const ast::Body& statements) {
+  Declarer declarer(space);
+  declarer.body(space.top(), statements);
+  declarer.resolve_manys();
+}
+
+void declare_phantoms(Workspace& space) {
+  for (const ast::NodeDecl* kind : space.node_kinds) {
+    Scope& scope = space.scopes.emplace_back(Scope{.path = kind->name.text + ".", .kind = kind, .phantom = true});
+    Declarer(space).body(scope, kind->body);
+  }
+}
+
+}  // namespace oikos::checking

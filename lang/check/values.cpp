@@ -1,0 +1,265 @@
+#include "lang/check/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lang/check/value_data.h"
+#include "lang/syntax/print.h"
+
+namespace oikos::checking {
+namespace {
+
+int bundle_depth(const Type& type) { return type.is(Kind::Bundle) ? 1 + bundle_depth(type.element()) : 0; }
+
+/// One attempt at one value.
+class ValueChecker {
+ public:
+  ValueChecker(Session& session, int index)
+      : session_(session),
+        space_(session.space),
+        index_(index),
+        plan_(space_.plans[index]),
+        value_(space_.model.values[index]),
+        own_(session, *plan_.scope, footprint_, plan_.lenient) {
+    for (const model::Read& read : value_.reads) footprint_.add(read);
+  }
+
+  void run() {
+    if (value_.entity != model::world && !plan_.scope->phantom) {
+      footprint_.add({space_.model.entities[value_.entity].rows, value_.span});
+    }
+    const ExprPtr definition = plan_.amount >= 0 ? conserved() : by_role();
+    value_.reads = footprint_.reads;
+    if (!session_.pending.empty()) return;
+    value_.definition = definition;
+    value_.type = plan_.type ? *plan_.type : definition != nullptr ? definition->type : Type{};
+    check_storage();
+  }
+
+ private:
+  ExprPtr invalid() { return own_.make({.span = value_.span}); }
+
+  /// Checks a formula where it was written, and passes the result to `finish`.
+  ExprPtr evaluate(const Formula& formula, const Type* wanted, const std::function<ExprPtr(Checker&, ExprPtr)>& finish,
+                   std::string draw_name = "") {
+    Checker checker(session_, *formula.scope, footprint_, plan_.lenient);
+    checker.name_draws(std::move(draw_name));
+    if (formula.memory >= 0) return finish(checker, checker.read(formula.memory, nullptr, formula.span));
+    if (formula.variable != nullptr) checker.alias(*formula.variable, checker.key_literal(*formula.key, formula.span));
+    if (!formula.key || formula.variable != nullptr) return finish(checker, checker.expression(*formula.expr, wanted));
+
+    // An edge into all the members of `works[s in Sector]` gives each its own key of a bundle.
+    const Type port = wanted == nullptr ? Type{Kind::Real} : wanted->is(Kind::Array) ? wanted->element() : *wanted;
+    const Type spread = bundle_of(formula.key->keys, port);
+    ExprPtr source = checker.expression(*formula.expr, &spread);
+    const Type& type = source->type;
+    const bool as_a_whole =
+        port.is(Kind::Bundle) && port.index == type.index && bundle_depth(port) >= bundle_depth(type);
+    if (type.is(Kind::Bundle) && type.index == formula.key->keys && !as_a_whole) {
+      source = checker.make(
+          {Op::Key, type.element(), source->span, {source, checker.key_literal(*formula.key, source->span)}});
+    }
+    return finish(checker, source);
+  }
+
+  ExprPtr evaluate_as(const Formula& formula, const Type& type) {
+    return evaluate(formula, &type, [&](Checker& checker, ExprPtr expr) {
+      // A start value may be optional, such as `Nation["Gaul"]`.
+      const Type& from = expr->type;
+      if (value_.stored() && from.leaf().is(Kind::Optional) && !fits(from, type))
+        expr = checker.unwrap(expr, Op::Require);
+      return checker.coerce(expr, type);
+    });
+  }
+
+  ExprPtr infer(const Formula& formula) {
+    return evaluate(formula, nullptr, [&](Checker& checker, ExprPtr expr) {
+      Type core = expr->type.core();
+      if (value_.role == Role::In || value_.role == Role::Hidden) {
+        return expr->op == Op::Literal ? expr : checker.convert(expr, decided(expr->type));
+      }
+      if (core.is(Kind::None)) {
+        checker.error(Code::CannotInfer, value_.span, "`none` alone does not say what type this is")
+            .hint("give it a type, such as `: real?`");
+        return invalid();
+      }
+      if (value_.role == Role::Key && core.whole) core.kind = Kind::Int;
+      if ((value_.role == Role::State || value_.role == Role::Param) && core.is_number()) core.kind = Kind::Real;
+      core.bare = core.whole = false;
+      return checker.convert(expr, expr->type.with_core(core));
+    });
+  }
+
+  /// The edges go in order of their text, so that the order in which they are written cannot change a sum.
+  ExprPtr gather(const Type& array) {
+    std::multimap<std::string, const Formula*> sorted;
+    for (const Formula& formula : plan_.formulas) {
+      sorted.emplace(formula.memory >= 0 ? space_.model.values[formula.memory].name : ast::print(*formula.expr),
+                     &formula);
+    }
+    std::vector<ExprPtr> parts;
+    std::map<std::string, int> repeats;
+    for (const auto& [text, formula] : sorted) {
+      const auto as_array = [&](Checker& checker, ExprPtr expr) {
+        if (expr->type.is(Kind::Array)) return checker.coerce(expr, array);
+        return checker.make({Op::Array, array, expr->span, {checker.coerce(expr, array.element())}});
+      };
+      parts.push_back(evaluate(*formula, &array, as_array, fmt::format("{} {}", text, repeats[text]++)));
+    }
+    return own_.make({Op::Concat, array, value_.span, parts});
+  }
+
+  ExprPtr computed() {
+    const ast::ValueDecl* declaration = plan_.declaration;
+    if (plan_.formulas.empty() && declaration->value) {
+      plan_.formulas.push_back({declaration->value.get(), plan_.scope, declaration->value->span});
+    }
+    if (plan_.type && plan_.type->is(Kind::Array)) return gather(*plan_.type);
+    if (plan_.formulas.empty()) return invalid();
+    // What flows into a port that nothing is known to feed could be of any type.
+    if (value_.role == Role::In && !plan_.type && plan_.scope->made_at == Span{}) {
+      infer(plan_.formulas[0]);
+      return invalid();
+    }
+    return plan_.type ? evaluate_as(plan_.formulas[0], *plan_.type) : infer(plan_.formulas[0]);
+  }
+
+  ExprPtr start_value() {
+    if (!plan_.type && plan_.formulas.empty()) {
+      const bool real = value_.role == Role::State || value_.role == Role::Param;
+      plan_.type = real ? Type{Kind::Real} : Type{};
+      if (!real)
+        own_.error(Code::CannotInfer, value_.span, fmt::format("`{}` needs a type or a start value", value_.name));
+    }
+    ExprPtr start = nullptr;
+    if (!plan_.formulas.empty())
+      start = plan_.type ? evaluate_as(plan_.formulas[0], *plan_.type) : infer(plan_.formulas[0]);
+    if (plan_.declaration != nullptr && plan_.declaration->file && plan_.scope == &space_.top()) {
+      return read_value_data(space_, own_, *plan_.declaration, plan_.type ? *plan_.type : start->type, start);
+    }
+    if (start == nullptr && !plan_.type->leaf().is(Kind::Optional) && !plan_.type->is(Kind::Error) && !can_be_given()) {
+      own_.error(Code::MissingStart, value_.span, fmt::format("`{}` has no start value", plan_.declaration->name.text))
+          .hint("add `= ...`, or make it optional with `?`");
+    }
+    return start;
+  }
+
+  [[nodiscard]] bool can_be_given() const {
+    if (value_.entity == model::world) return value_.role == Role::Param || plan_.scope->phantom;
+    const model::Entity& entity = space_.model.entities[value_.entity];
+    return entity.file || space_.plans[entity.rows].formulas.empty();
+  }
+
+  ExprPtr link() {
+    if (!plan_.type || !(plan_.type->is(Kind::Optional) ? plan_.type->element() : *plan_.type).is(Kind::Row)) {
+      if (!plan_.type || !plan_.type->is(Kind::Error)) {
+        own_.error(Code::BadLink, value_.span, "a link's type must be an entity").hint("as in `link nation: Nation`");
+      }
+      return nullptr;
+    }
+    // A cell in a file may name any row of the target by its key.
+    const model::Entity& target = space_.model.entities[plan_.type->core().index];
+    footprint_.add({target.rows, value_.span});
+    if (target.key >= 0) footprint_.add({target.key, value_.span});
+    return start_value();
+  }
+
+  ExprPtr many() {
+    if (value_.target < 0) return invalid();
+    const model::Value& link = space_.model.values[value_.target];
+    const Type target = space_.plans[value_.target].type.value_or(Type{}).core();
+    if (!target.is(Kind::Row)) return invalid();
+    if (target.index != value_.entity) {
+      own_.error(Code::BadLink, value_.span,
+                 fmt::format("`{}` does not point at `{}`", space_.model.full_name(link),
+                             space_.model.entities[value_.entity].name))
+          .label(link.span, "it points at " + space_.spell(target));
+      return invalid();
+    }
+    footprint_.add({value_.target, value_.span});
+    return own_.make({Op::Members, array_of({Kind::Row, link.entity}), value_.span, {}, value_.target});
+  }
+
+  ExprPtr row_count() {
+    if (plan_.formulas.empty()) return nullptr;
+    return evaluate(plan_.formulas[0], nullptr, [&](Checker& checker, ExprPtr count) {
+      const Type any_int{.kind = Kind::Int, .bare = true};
+      const Type any_real{.kind = Kind::Real, .bare = true};
+      if (fits(count->type, any_int)) return checker.convert(count, any_int);
+      return checker.apply(Builtin::Round, count->span, {{checker.coerce(count, any_real), any_real}}, any_int);
+    });
+  }
+
+  ExprPtr conserved() {
+    const ExprPtr amount = own_.numbers(own_.read(plan_.amount, nullptr, value_.span));
+    if (index_ == plan_.first) return amount;
+    const ExprPtr first = own_.read(plan_.first, nullptr, value_.span);
+    if (value_.role == Role::Hidden) return own_.arithmetic(ast::BinaryOp::Subtract, amount, first, value_.span);
+    return own_.make({Op::Conserved, amount->type.with_leaf({Kind::Bool}), value_.span, {amount, first}});
+  }
+
+  ExprPtr by_role() {
+    switch (value_.role) {
+      case Role::Rows:
+        return row_count();
+      case Role::Link:
+        return link();
+      case Role::Many:
+        return many();
+      case Role::Next: {
+        const Type* type = own_.type_of(value_.target);
+        return type == nullptr ? nullptr : evaluate_as(plan_.formulas[0], *type);
+      }
+      case Role::Check:
+      case Role::Expect:
+        return evaluate(plan_.formulas[0], nullptr, [](Checker& checker, ExprPtr expr) { return checker.bools(expr); });
+      default:
+        return value_.stored() ? start_value() : computed();
+    }
+  }
+
+  void check_storage() {
+    const Type& type = value_.type;
+    if (type.is(Kind::Array) && (value_.stored() || value_.role == Role::Out || value_.role == Role::Hidden)) {
+      own_.error(Code::NotStorable, value_.span,
+                 value_.stored() ? "an array cannot be stored" : "an array cannot be reported")
+          .hint("aggregate it with `sum` or the like; a `let` may hold an array");
+    } else if (value_.stored() && value_.role != Role::Link && holds_row(space_.model, type)) {
+      own_.error(Code::NotStorable, value_.span, "a row can be stored only in a `link`")
+          .hint("a link follows its target through births and deaths");
+    } else if (value_.role == Role::Key && !type.is(Kind::Text) && !type.is(Kind::Int) && !type.is(Kind::Enum) &&
+               !type.is(Kind::Error)) {
+      own_.error(Code::TypeMismatch, value_.span, "a key must be a `text`, an `int` or a key of an enum");
+    }
+  }
+
+  Session& session_;
+  Workspace& space_;
+  int index_;
+  Plan& plan_;
+  model::Value& value_;
+  Footprint footprint_;
+  Checker own_;
+};
+
+}  // namespace
+
+void check_value(Session& session, int value) {
+  std::vector<int> stack{value};
+  while (!stack.empty() && !session.space.over_limit) {
+    Plan& plan = session.space.plans[stack.back()];
+    if (plan.progress == Plan::Progress::Done) {
+      stack.pop_back();
+      continue;
+    }
+    plan.progress = Plan::Progress::Waiting;
+    ValueChecker(session, stack.back()).run();
+    if (session.pending.empty()) plan.progress = Plan::Progress::Done;
+    stack.insert(stack.end(), session.pending.rbegin(), session.pending.rend());
+    session.pending.clear();
+    session.provisional_calls.clear();
+  }
+}
+
+}  // namespace oikos::checking

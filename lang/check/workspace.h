@@ -1,0 +1,142 @@
+// What the checker's passes share: the model so far, its scopes, and the syntax that is still to be checked.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "lang/diag/diagnostic.h"
+#include "lang/model/model.h"
+#include "lang/syntax/ast.h"
+
+namespace oikos::checking {
+
+using model::array_of;
+using model::Builtin;
+using model::Expr;
+using model::ExprPtr;
+using model::Kind;
+using model::Op;
+using model::optional_of;
+using model::Role;
+using model::Type;
+
+inline constexpr std::size_t max_values = 1'000'000;
+inline constexpr std::size_t max_expressions = 4'000'000;
+inline constexpr std::int64_t max_scalars = 100'000;  ///< In one value.
+inline constexpr int max_height = 4'000;              ///< Of an expression, with the functions that it calls.
+inline constexpr int max_instance_depth = 200;
+inline constexpr int max_delay = 10'000;
+inline constexpr int max_unit_power = 1'000;
+
+struct Symbol {
+  enum class Is : std::uint8_t { Broken, Enum, Record, Entity, Function, Curve, NodeKind, Value, Instance };
+
+  Is is;
+  int index;
+  Span span;
+};
+
+/// Such as "a function".
+std::string_view describe(Symbol::Is is);
+
+/// The top level, an entity or an instance.
+struct Scope {
+  int entity = model::world;
+  std::string path{};  ///< Such as "smog.".
+  const Scope* outer = nullptr;
+  const ast::NodeDecl* kind = nullptr;  ///< Of an instance.
+  Span made_at{};
+  bool phantom = false;  ///< It exists only so that a node is checked even if nothing uses it.
+  std::unordered_map<std::string, Symbol> names{};
+
+  [[nodiscard]] const Symbol* find(const std::string& name) const;
+};
+
+/// `node works[s in Sector]` has a member for each key, and no scope of its own.
+struct Instance {
+  Scope* scope = nullptr;
+  int keys = -1;
+  std::vector<int> members{};
+};
+
+struct KeyChoice {
+  int keys;
+  int key;
+};
+
+/// An expression that flows into a value.
+struct Formula {
+  const ast::Expr* expr;
+  const Scope* scope;
+  Span span;
+  std::optional<KeyChoice> key{};       ///< Of the instance that it flows into.
+  const ast::Name* variable = nullptr;  ///< The name of that key. With no name, a bundle gives up that key's value.
+  int memory = -1;                      ///< For a delayed edge: the value to read in place of `expr`.
+};
+
+/// How a value is to be checked.
+struct Plan {
+  enum class Progress : std::uint8_t { Untouched, Waiting, Done };
+
+  const Scope* scope;
+  const ast::ValueDecl* declaration = nullptr;
+  std::optional<Type> type{};
+  std::vector<Formula> formulas{};
+  bool lenient = false;  ///< In a test, where an optional may be used unchecked.
+  int amount = -1;       ///< For the parts of a `conserve`: what is conserved,
+  int first = -1;        ///< and its first value.
+  Progress progress = Progress::Untouched;
+};
+
+struct Workspace {
+  Workspace(const Sources& sources, Diagnostics& diagnostics, bool incomplete);
+
+  /// A second error of one kind at one place is dropped. One within an instance says which.
+  Diagnostic& error(Code code, Span span, std::string message, const Scope* scope = nullptr);
+  /// Adds "did you mean", if a candidate is close.
+  static Diagnostic& suggest(Diagnostic& diagnostic, const std::string& name, std::vector<std::string> candidates);
+  void unknown(const ast::Name& name, std::string_view what, std::vector<std::string> candidates);
+  /// Quoted, for a message.
+  [[nodiscard]] std::string spell(const Type& type) const;
+
+  void declare(Scope& scope, const ast::Name& name, Symbol::Is is, int index);
+  /// The model's own names hide the standard library's, except from the library itself.
+  [[nodiscard]] const Symbol* find_global(const ast::Name& name) const;
+  /// Reports a name that is missing or of another kind.
+  std::optional<int> expect_global(const ast::Name& name, Symbol::Is is);
+  [[nodiscard]] std::vector<std::string> global_names(std::optional<Symbol::Is> is = {}) const;
+  /// Reports a key that is missing.
+  std::optional<int> expect_key(int keys, const ast::Name& name);
+
+  int add_value(const Scope& scope, const std::string& name, Span span, Role role);
+  std::int64_t intern(const std::string& text);
+  Scope& top() { return scopes.front(); }
+
+  const Sources& sources;
+  model::Model model;
+  std::deque<Scope> scopes;
+  Scope standard;
+  Scope units;
+  std::vector<Scope*> entity_scopes;
+  std::vector<std::unordered_map<std::string, int>> key_numbers;  ///< For each enum.
+  std::vector<const ast::RecordDecl*> records;
+  std::vector<const ast::FnDecl*> functions;
+  std::vector<const ast::NodeDecl*> node_kinds;
+  std::deque<Instance> instances;
+  std::deque<Plan> plans;  ///< For each value.
+  bool over_limit = false;
+
+ private:
+  Diagnostics& diagnostics_;
+  bool incomplete_;
+  std::set<std::pair<Span, Code>> reported_;
+  Diagnostic dropped_{};
+  std::unordered_map<std::string, std::int64_t> text_numbers_{{"", 0}};
+};
+
+}  // namespace oikos::checking

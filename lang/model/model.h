@@ -1,0 +1,132 @@
+// A checked model: a list of named values, each with one typed expression. Instances have been flattened into the
+// entities that hold them, and delayed edges and guards are values too.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lang/model/expr.h"
+
+namespace oikos::model {
+
+inline constexpr int world = 0;
+
+struct Enum {
+  std::string name;
+  std::vector<std::string> keys{};
+};
+
+struct Field {
+  std::string name;
+  Type type;
+};
+
+struct Record {
+  std::string name;
+  std::vector<Field> fields{};
+  std::int64_t size = 0;
+};
+
+struct Curve {
+  bool step = false;
+  std::vector<std::pair<double, double>> points{};
+};
+
+struct Entity {
+  std::string name;
+  Span span{};
+  std::optional<std::string> file{};
+  int rows = -1;  ///< The value that counts its rows. Whatever needs them to exist reads it.
+  int key = -1;
+};
+
+enum class Role : std::uint8_t {
+  // Stored. The definition is the start value, and may be missing.
+  Param,
+  Const,
+  State,
+  Link,
+  Key,
+  Memory,  ///< What a delayed edge into a port holds, or the first value of a `conserve`.
+  Rows,
+
+  // Computed
+  Let,
+  In,
+  Port,  ///< An instance's `out`.
+  Out,
+  Many,
+  Next,  ///< What a delayed edge sends to `target`.
+  Check,
+  Expect,
+  Hidden,  ///< A part of a guard or of its message.
+};
+
+struct Read {
+  int value;
+  Span span;
+};
+
+struct MessagePiece {
+  std::string text;
+  int value = -1;
+};
+
+struct Value {
+  std::string name;  ///< Within its entity, such as "smog.next".
+  Span span;
+  int entity;
+  Role role;
+  Type type{};
+  ExprPtr definition = nullptr;
+  std::vector<Read> reads{};
+  int target = -1;  ///< Of a Next; the link of a Many; the entity of a Rows.
+  int delay = 1;    ///< Of a Memory, in ticks.
+  std::optional<std::string> header{};
+  std::vector<MessagePiece> message{};
+
+  [[nodiscard]] bool stored() const { return role <= Role::Rows; }
+};
+
+struct TestStep {
+  std::int64_t ticks = 0;
+  std::vector<int> expects{};
+};
+
+struct Test {
+  std::string name;
+  Span span;
+  std::vector<TestStep> steps{};
+};
+
+struct Model {
+  Model() = default;
+  Model(Model&&) = default;
+
+  std::vector<std::string> units;
+  std::vector<std::string> texts{""};
+  std::vector<Enum> enums;
+  std::vector<Record> records;
+  std::vector<Curve> curves;
+  std::vector<Entity> entities{{"the world"}};
+  std::deque<Value> values;
+  std::vector<int> order;  ///< Of all values: each comes after those that it reads.
+  std::vector<Test> tests;
+  std::deque<Expr> expressions;
+
+  [[nodiscard]] int key_count(const Type& type) const { return static_cast<int>(enums[type.index].keys.size()); }
+  /// The scalars in a value. An optional is a bool followed by its contents.
+  [[nodiscard]] std::int64_t size(const Type& type) const;
+  /// As it is written in a model.
+  [[nodiscard]] std::string spell(const Type& type) const;
+  /// With its entity, such as "Pop.money".
+  [[nodiscard]] std::string full_name(const Value& value) const;
+};
+
+std::string print(const Model& model);
+
+}  // namespace oikos::model
