@@ -1,0 +1,80 @@
+#include "compiler/cli/commands.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "compiler/emit/build.h"
+#include "compiler/jit/jit.h"
+#include "runtime/sim/run_tests.h"
+
+namespace oikos::cli {
+namespace {
+
+using sim::ExitStatus;
+
+ExitStatus show_outcome(const Compilation& compilation) {
+  fmt::print("{}", compilation.dump);
+  if (compilation.diagnostics.empty()) return ExitStatus::Fine;
+  fmt::print(stderr, "{}", render_text(compilation.diagnostics, compilation.sources, sim::use_colour()));
+  return ExitStatus::BadInput;
+}
+
+/// JIT-compiles the model and hands it to `use`.
+ExitStatus with_code(const std::string& model, const Settings& settings,
+                     const std::function<ExitStatus(const rt::Descriptor&)>& use) {
+  const auto compilation = compile(model, settings);
+  if (!compilation->lowered) return show_outcome(*compilation);
+  const jit::Code code(compilation->lowered->module, settings.optimisations.machine);
+  rt::Descriptor descriptor = compilation->lowered->descriptor;
+  descriptor.kernels = {code.kernels().data(), static_cast<std::int32_t>(code.kernels().size())};
+  return use(descriptor);
+}
+
+void refuse_to_overwrite(const std::string& model, const std::string& output) {
+  std::error_code missing;
+  if (!std::filesystem::equivalent(model, output, missing)) return;
+  throw sim::Failure(ExitStatus::BadCommand, {{fmt::format("the output `{}` is the model itself", output)}});
+}
+
+}  // namespace
+
+ExitStatus check(const std::string& model, Settings settings, bool json) {
+  settings.check_only = settings.dump.empty();
+  const auto compilation = compile(model, settings);
+  if (!json) return show_outcome(*compilation);
+  fmt::print("{}", render_json(compilation->diagnostics, compilation->sources));
+  return compilation->diagnostics.empty() ? ExitStatus::Fine : ExitStatus::BadInput;
+}
+
+ExitStatus run(const std::string& model, Settings settings, const sim::Options& options) {
+  refuse_to_overwrite(model, options.out);
+  settings.watch = options.watch;
+  return with_code(model, settings, [&](const rt::Descriptor& descriptor) { return sim::run(descriptor, options); });
+}
+
+ExitStatus build(const std::string& model, Settings settings, const std::string& output, bool native) {
+  refuse_to_overwrite(model, output);
+  settings.watch_outs = settings.tests = true;
+  const auto compilation = compile(model, settings);
+  if (!compilation->lowered) return show_outcome(*compilation);
+  emit::build_simulator(emit_cpp(*compilation), output, native);
+  return ExitStatus::Fine;
+}
+
+ExitStatus test(const std::vector<std::string>& models, Settings settings) {
+  settings.tests = true;
+  sim::TestTally tally;
+  bool broken = false;
+  for (const std::string& model : models) {
+    const auto run_tests = [&](const rt::Descriptor& descriptor) {
+      tally += sim::run_tests(descriptor);
+      return ExitStatus::Fine;
+    };
+    broken |= with_code(model, settings, run_tests) != ExitStatus::Fine;
+  }
+  const ExitStatus status = settings.dump.empty() ? sim::report_tally(tally) : ExitStatus::Fine;
+  return broken ? ExitStatus::BadInput : status;
+}
+
+}  // namespace oikos::cli

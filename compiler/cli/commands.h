@@ -1,0 +1,14 @@
+// What each command does, once its arguments are known.
+#pragma once
+
+#include "compiler/driver/compilation.h"
+#include "runtime/sim/run.h"
+
+namespace oikos::cli {
+
+sim::ExitStatus check(const std::string& model, Settings settings, bool json);
+sim::ExitStatus run(const std::string& model, Settings settings, const sim::Options& options);
+sim::ExitStatus build(const std::string& model, Settings settings, const std::string& output, bool native);
+sim::ExitStatus test(const std::vector<std::string>& models, Settings settings);
+
+}  // namespace oikos::cli

@@ -1,0 +1,115 @@
+// The `oikos` command line.
+#include <pthread.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "compiler/cli/commands.h"
+#include "compiler/jit/jit.h"
+#include "runtime/sim/command.h"
+
+namespace oikos::cli {
+namespace {
+
+/// The checker and the graph recurse over expressions, whose height is limited so that this is enough.
+constexpr std::size_t stack_bytes = std::size_t{512} << 20U;
+/// Every 64-bit CPU has vectors this wide.
+constexpr int portable_lanes = 2;
+
+struct Arguments {
+  std::string model;
+  std::vector<std::string> models;
+  std::string output;
+  std::string dump;
+  std::vector<std::string> disabled;
+  int lanes = 0;
+  bool reference = false;
+  bool json = false;
+  bool native = false;
+  sim::Options options;
+
+  [[nodiscard]] Settings settings(int usual_lanes) const {
+    Settings settings{.lanes = lanes != 0 ? lanes : reference ? 1 : usual_lanes, .dump = dump};
+    for (const auto& [name, enabled] : optimisation_names) {
+      settings.optimisations.*enabled = !reference && std::ranges::count(disabled, name) == 0;
+    }
+    return settings;
+  }
+};
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& summary, Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  if (name == "test") {
+    command.add_option("models", arguments.models, "The models' .oik files")->required();
+  } else {
+    command.add_option("model", arguments.model, "The model's .oik file")->required();
+  }
+  std::vector<std::string> optimisations;
+  optimisations.reserve(optimisation_names.size());
+  for (const auto& optimisation : optimisation_names) optimisations.emplace_back(optimisation.first);
+  const std::string group = "Compiler options";
+  command.add_option("--dump", arguments.dump, "Print this stage of the compiler, and stop")
+      ->check(CLI::IsMember(std::vector<std::string>(stage_names.begin(), stage_names.end())))
+      ->group(group);
+  command.add_option("--lanes", arguments.lanes, "Rows in a vector")->check(CLI::IsMember({1, 2, 4, 8}))->group(group);
+  command.add_option("--disable", arguments.disabled, "Switch off an optimisation; repeatable")
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(optimisations))
+      ->group(group);
+  command.add_flag("--reference", arguments.reference, "One lane, and no optimisation")->group(group);
+  return command;
+}
+
+int run_oikos(int argc, char** argv) {
+  Arguments arguments;
+  CLI::App app("Oikos: a compiled language for game economies and worlds", "oikos");
+  app.set_version_flag("--version", OIKOS_VERSION);
+  app.require_subcommand(1);
+  CLI::App& checking = add_command(app, "check", "Check a model's types, units and cycles", arguments);
+  checking.add_flag("--json", arguments.json, "Print the errors as JSON");
+  CLI::App& running = add_command(app, "run", "Compile a model and run it", arguments);
+  sim::add_run_flags(running, arguments.options);
+  CLI::App& building = add_command(app, "build", "Make a standalone simulator of a model", arguments);
+  building.add_option("-o,--output", arguments.output, "The program to write")->required();
+  building.add_flag("--native", arguments.native, "Tune it for this CPU; it may then not run on others");
+  add_command(app, "test", "Run the `test` blocks of models", arguments);
+
+  return sim::run_command(app, argc, argv, [&] {
+    const Settings settings =
+        arguments.settings(building.parsed() && !arguments.native ? portable_lanes : jit::host_width());
+    if (checking.parsed()) return check(arguments.model, settings, arguments.json);
+    if (running.parsed()) return run(arguments.model, settings, arguments.options);
+    if (building.parsed()) return build(arguments.model, settings, arguments.output, arguments.native);
+    return test(arguments.models, settings);
+  });
+}
+
+}  // namespace
+}  // namespace oikos::cli
+
+int main(int argc, char** argv) {
+  struct Job {
+    int argc;
+    char** argv;
+    int status = 1;
+  } job{argc, argv};
+  const auto work = [](void* data) -> void* {
+    Job& job = *static_cast<Job*>(data);
+    job.status = oikos::cli::run_oikos(job.argc, job.argv);
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, oikos::cli::stack_bytes);
+  pthread_t thread{};
+  if (const int error = pthread_create(&thread, &attributes, work, &job); error != 0) {
+    std::fprintf(stderr, "error: cannot start the compiler: %s\n", std::strerror(error));
+    return 1;
+  }
+  pthread_join(thread, nullptr);
+  return job.status;
+}

@@ -1,0 +1,79 @@
+#include "compiler/driver/compilation.h"
+
+#include <algorithm>
+
+#include "compiler/emit/emit.h"
+#include "compiler/jit/jit.h"
+#include "lang/check/check.h"
+#include "lang/parse/load.h"
+#include "lang/syntax/print.h"
+#include "runtime/sim/data/file.h"
+#include "runtime/sim/watch_path.h"
+
+namespace oikos {
+namespace {
+
+graph::Request request_for(const model::Model& model, const Settings& settings) {
+  std::vector<std::string> entities;
+  for (std::size_t entity = 1; entity < model.entities.size(); ++entity)
+    entities.push_back(model.entities[entity].name);
+  std::vector<sim::WatchPath> paths;
+  paths.reserve(settings.watch.size());
+  for (const std::string& path : settings.watch) paths.push_back(sim::parse_watch_path(path, entities));
+  const auto watched = [&model, paths, outs = settings.watch_outs](const model::Value& value) {
+    if (outs) return value.role == model::Role::Out || value.role == model::Role::Port;
+    const std::string table = value.entity == model::world ? "" : model.entities[value.entity].name;
+    return std::ranges::any_of(
+        paths, [&](const sim::WatchPath& path) { return path.table == table && path.selects(value.name); });
+  };
+  return {settings.optimisations, watched, settings.tests};
+}
+
+void run_stages(Compilation& result, const std::string& path, const Settings& settings) {
+  const auto stop = [&](std::string_view stage, const auto& print) {
+    if (result.diagnostics.empty() && settings.dump == stage) result.dump = print();
+    return !result.diagnostics.empty() || settings.dump == stage;
+  };
+  const std::uint32_t file = result.sources.add(path, sim::read_file(path));
+  const ast::Program syntax = load_program(result.sources, file, result.diagnostics);
+  if (settings.dump == "ast" && stop("ast", [&] { return print(syntax); })) return;
+
+  const model::Model& model = result.model.emplace(check(syntax, result.sources, result.diagnostics));
+  if (stop("model", [&] { return print(model); })) return;
+
+  result.program = graph::build_program(model, result.sources, request_for(model, settings), result.diagnostics);
+  if (stop("graph", [&] { return print(*result.program); }) || settings.check_only) return;
+
+  graph::Graph& graph = result.program->graph;
+  const schedule::Schedule schedule = schedule::make_schedule(*result.program);
+  if (stop("schedule", [&] { return print(graph, schedule); })) return;
+
+  const ir::Module& module = result.lowered.emplace(lower::lower(model, graph, schedule, path, settings.lanes)).module;
+  const bool optimise = settings.optimisations.machine;
+  if (stop("ir", [&] { return print(module); }) || stop("llvm", [&] { return jit::print_llvm(module, optimise); }) ||
+      stop("asm", [&] { return jit::print_assembly(module, optimise); }) ||
+      stop("cpp", [&] { return emit_cpp(result); })) {
+    result.lowered.reset();
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Compilation> compile(const std::string& path, const Settings& settings) {
+  auto result = std::make_unique<Compilation>();
+  run_stages(*result, path, settings);
+  return result;
+}
+
+std::string emit_cpp(Compilation& compilation) {
+  graph::Schema& schema = compilation.program->graph.schema;
+  for (rt::Table& table : schema.tables) {
+    if (table.data.path == nullptr) continue;
+    std::string bytes = sim::read_file(table.data.path);
+    table.data.size = std::ssize(bytes);
+    table.data.bytes = schema.keep(std::move(bytes));
+  }
+  return emit::print_cpp(compilation.lowered->module, compilation.lowered->descriptor);
+}
+
+}  // namespace oikos

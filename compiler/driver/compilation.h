@@ -1,0 +1,43 @@
+// The pipeline, from a model's file to the IR that both back ends print.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/graph/program.h"
+#include "compiler/lower/lower.h"
+
+namespace oikos {
+
+struct Settings {
+  Optimisations optimisations{};
+  int lanes = 1;
+  std::vector<std::string> watch{};  ///< Paths of values that must be readable from outside,
+  bool watch_outs = false;           ///< or every `out`.
+  bool tests = false;
+  bool check_only = false;
+  std::string dump{};  ///< The stage to stop at and show.
+};
+
+inline constexpr auto stage_names =
+    std::to_array<const char*>({"ast", "model", "graph", "schedule", "ir", "llvm", "asm", "cpp"});
+
+/// Each stage's result. The later ones point into the earlier.
+struct Compilation {
+  Sources sources;
+  Diagnostics diagnostics;
+  std::optional<model::Model> model;
+  std::optional<graph::Program> program;
+  std::optional<lower::Lowered> lowered;  ///< Empty after an error, a check or a dump.
+  std::string dump;
+};
+
+/// Throws sim::Failure if the file cannot be read.
+std::unique_ptr<Compilation> compile(const std::string& path, const Settings& settings);
+
+/// The C++ of a compiled model, with its data files within it.
+std::string emit_cpp(Compilation& compilation);
+
+}  // namespace oikos

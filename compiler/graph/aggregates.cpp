@@ -1,0 +1,267 @@
+// Sums, extremes, quantiles, choices and `fold`.
+#include <algorithm>
+#include <limits>
+
+#include "compiler/graph/evaluator.h"
+
+namespace oikos::graph {
+namespace {
+
+using enum ir::Arithmetic;
+using model::Builtin;
+using model::Kind;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+Nodes values_of(const Scalars& scalars) {
+  Nodes values;
+  for (const Scalar& scalar : scalars) values.push_back(scalar.value);
+  return values;
+}
+
+/// A Scored element is its value and then its score.
+const model::Expr& scored_within(const model::Expr& candidates) {
+  return candidates.op == model::Op::Scored ? candidates : scored_within(*candidates.operands.back());
+}
+
+}  // namespace
+
+Scalars Evaluator::maybe(Scalar present, Scalars value, const model::Type& type) {
+  for (Scalar& part : value) part = op_.choose(present, part, op_.clean(op_.zero_like(part.value)));
+  if (!type.is(Kind::Optional)) value.insert(value.begin(), present);
+  return value;
+}
+
+Scalar Evaluator::count(const Array& parts) {
+  return with_fault(reduce(parts, {{Add, graph_.integer(0)}},
+                           [&](const Scalars&) { return Scalars{op_.clean(graph_.integer(1))}; }))[0];
+}
+
+// Ints are summed in halves, which cannot overflow, so that whether the total does is no matter of order.
+Scalars Evaluator::sum(const Array& parts, const model::Type& element, Span span) {
+  if (element.leaf().is(Kind::Real)) {
+    return with_fault(
+        reduce(parts, {size(element), {Add, graph_.real(0)}}, [](const Scalars& terms) { return terms; }));
+  }
+  const NodeId half = graph_.integer(32);
+  const NodeId low_bits = graph_.integer(0xffff'ffff);
+  const State halves = reduce(parts, {2 * size(element), {Add, graph_.integer(0)}}, [&](const Scalars& terms) {
+    Scalars split;
+    for (const auto& [value, fault] : terms) {
+      split.insert(split.end(), {{op_(ShiftRightSigned, value, half), fault}, {op_(And, value, low_bits), fault}});
+    }
+    return split;
+  });
+  Scalars totals;
+  for (std::size_t i = 0; i < halves.values.size(); i += 2) {
+    const NodeId high = op_(Add, halves.values[i], op_(ShiftRight, halves.values[i + 1], half));
+    const NodeId total = op_(Or, op_(ShiftLeft, high, half), op_(And, halves.values[i + 1], low_bits));
+    const Scalar result = op_.saturate(total, op_(NotEqual, op_(ShiftRightSigned, total, half), high),
+                                       op_(Less, high, graph_.integer(0)), span);
+    totals.push_back({result.value, op_.worst(halves.fault, result.fault)});
+  }
+  return totals;
+}
+
+// Adding 0 makes -0 into 0: otherwise the order would decide which of the two came out.
+Scalars Evaluator::extreme(const Array& parts, const model::Type& element, bool least) {
+  using Limits = std::numeric_limits<std::int64_t>;
+  const NodeId identity = element.leaf().is(Kind::Real) ? graph_.real(least ? infinity : -infinity)
+                                                        : graph_.integer(least ? Limits::max() : Limits::min());
+  Scalars result = with_fault(
+      reduce(parts, {size(element), {least ? Min : Max, identity}}, [](const Scalars& terms) { return terms; }));
+  for (Scalar& part : result) part.value = op_(Add, part.value, op_.zero_like(part.value));
+  return result;
+}
+
+// Nothing is sorted: a bisection over the bits of a real finds the one that has enough others at or below it.
+Scalar Evaluator::quantile(const Array& parts, std::size_t key, Scalar fraction, Span span) {
+  const auto real_of = [&](NodeId rank) {
+    const NodeId negative = op_(Subtract, graph_.integer(std::numeric_limits<std::int64_t>::min()), rank);
+    return op_(RealFromBits, graph_.select(op_(Less, rank, graph_.integer(0)), negative, rank));
+  };
+  const auto split_at = [&](NodeId limit) {
+    return reduce(parts, {{Add, graph_.integer(0)}, {Min, graph_.real(infinity)}}, [&](const Scalars& element) {
+      const auto [x, fault] = element[key];
+      const NodeId within = op_(LessEqual, x, limit);
+      return Scalars{{graph_.select(within, graph_.integer(1), graph_.integer(0)), fault},
+                     {graph_.select(within, graph_.real(infinity), x), fault}};
+    });
+  };
+  const NodeId sound =
+      op_(And, op_(LessEqual, graph_.real(0), fraction.value), op_(LessEqual, fraction.value, graph_.real(1)));
+  const NodeId place = op_(Multiply, graph_.select(sound, fraction.value, graph_.real(0)),
+                           op_(ToReal, op_(Subtract, count(parts).value, graph_.integer(1))));
+  const NodeId before = op_(ToInt, op_(Floor, place));
+  const std::int64_t top = 0x7ff0'0000'0000'0000;
+  const State found = bisect(graph_.integer(-top - 1), graph_.integer(top),
+                             [&](NodeId rank) { return op_(Less, before, split_at(real_of(rank)).values[0]); });
+  const NodeId low = real_of(found.values[1]);
+  const State above = split_at(low);
+  const NodeId along = op_(Subtract, place, op_(Floor, place));
+  const NodeId exact =
+      op_(Or, op_(Equal, along, graph_.real(0)), op_(Less, op_(Add, before, graph_.integer(1)), above.values[0]));
+  const NodeId value =
+      graph_.select(exact, low, op_(Add, low, op_(Multiply, along, op_(Subtract, above.values[1], low))));
+  const NodeId fault =
+      op_.worst(op_.worst(above.fault, fraction.fault), op_.fault_when(op_(Not, sound), Cause::BadQuantile, span));
+  return {graph_.select(sound, value, graph_.real(0)), fault};
+}
+
+Scalars Evaluator::best(const Array& parts, const Expr& expr, const Env& env) {
+  const model::Type& element = expr[0].type.element();
+  Nodes start = values_of(zero(element));
+  const std::size_t score = start.size();
+  start.insert(start.end(), {zero(scored_within(expr[0])[1].type)[0].value, graph_.boolean(false)});
+  Scalars chosen =
+      with_fault(fold(parts, env, {start, op_.no_fault}, [&](const Nodes& state, const Val& item, const Env&) {
+        Scalars next = item.scalars;
+        const NodeId mine = next[score].value;
+        NodeId better = op_(Less, state[score], mine);
+        if (element.is(Kind::Row)) {
+          const NodeId older =
+              op_(Less, graph_.handle(element.index, next[0].value), graph_.handle(element.index, state[0]));
+          better = op_(Or, better, op_(And, op_(Equal, state[score], mine), older));
+        }
+        better = graph_.select(state.back(), better, op_(Equal, mine, mine));
+        next.push_back(op_.clean(graph_.boolean(true)));
+        for (std::size_t i = 0; i < next.size(); ++i) next[i].value = graph_.select(better, next[i].value, state[i]);
+        return next;
+      }));
+  const Scalar present = chosen.back();
+  chosen.resize(score);
+  return maybe(present, chosen, element);
+}
+
+Scalars Evaluator::pick(const Array& parts, const Expr& expr, const Env& env) {
+  const model::Type& element = expr[0].type.element();
+  const NodeId nothing = graph_.real(0);
+  const auto weight_of = [&](const Scalars& item) {
+    const auto [weight, fault] = item.back();
+    const NodeId sound = op_(And, op_(LessEqual, nothing, weight), op_.finite(weight));
+    const NodeId own = op_.fault_when(op_(Not, sound), Cause::BadWeight, scored_within(expr[0]).span);
+    return Scalars{{graph_.select(sound, weight, nothing), op_.worst(fault, own)}};
+  };
+  const State total = reduce(parts, {{Add, nothing}}, weight_of);
+  const NodeId target =
+      op_(Multiply, total.values[0], op_.draw(Builtin::Random, draw_key(env, expr.salt), {}, expr.span).value);
+
+  // The last one of some weight whose share of the total begins at or before the target.
+  Nodes start = values_of(zero(element));
+  const std::size_t passed = start.size();
+  start.insert(start.end(), {nothing, graph_.boolean(false)});
+  Scalars chosen =
+      with_fault(fold(parts, env, {start, total.fault}, [&](const Nodes& state, const Val& item, const Env&) {
+        const NodeId weight = weight_of(item.scalars)[0].value;
+        const NodeId taken = op_(And, op_(Less, nothing, weight), op_(LessEqual, state[passed], target));
+        Scalars next = item.scalars;
+        for (std::size_t i = 0; i < passed; ++i) next[i].value = graph_.select(taken, next[i].value, state[i]);
+        next[passed] = op_.clean(op_(Add, state[passed], weight));
+        next.push_back(op_.clean(op_(Or, state.back(), taken)));
+        return next;
+      }));
+  const Scalar present = chosen.back();
+  chosen.resize(passed);
+  return maybe(present, chosen, element);
+}
+
+Scalars Evaluator::any_one(const Expr& expr, const Env& env) {
+  const Part all = array(expr[0], env)[0];
+  const Source& source = all.loop->source;
+  const NodeId present = op_(Less, source.first, source.end);
+  const Scalars ends{op_.clean(source.first), op_.clean(op_(Subtract, source.end, graph_.integer(1)))};
+  const NodeId position = op_.draw(Builtin::Roll, draw_key(env, expr.salt), ends, expr.span).value;
+  const NodeId row =
+      source.walk == Walk::Ids
+          ? graph_.slot(source.subject, position)
+          : graph_.make({.op = Op::Member, .type = ir::Scalar::Int, .operands = {position}, .subject = source.subject});
+  return {{present, all.keep.fault}, {row, all.keep.fault}};
+}
+
+// Each turn finds the best of those that come after the one before, by score and then by position.
+Array Evaluator::top(const Expr& expr, const Env& env) {
+  const Array parts = array(expr[0], env);
+  const Scalar wanted = scalar(expr[1], env);
+  const Scalar available = count(parts);
+  const NodeId zero_score = zero(scored_within(expr[0])[1].type)[0].value;
+  const NodeId none = graph_.integer(0);
+  const auto each = [this, parts, env, zero_score, none, &expr](NodeId turn, Nodes& previous) {
+    Nodes start = values_of(zero(expr.type.element()));
+    const std::size_t score = start.size();
+    const std::size_t place = score + 1;  // Counts from 1; 0 while there is no candidate.
+    start.insert(start.end(), {zero_score, none, none});
+    const State found = fold(parts, env, {start, op_.no_fault}, [&](const Nodes& state, const Val& item, const Env&) {
+      Scalars next = item.scalars;
+      const NodeId mine = next[score].value;
+      const NodeId position = op_(Add, state.back(), graph_.integer(1));
+      const NodeId later = op_(Or, op_(Less, mine, previous[0]),
+                               op_(And, op_(Equal, mine, previous[0]), op_(Less, previous[1], position)));
+      const NodeId open = graph_.select(op_(Equal, turn, none), op_(Equal, mine, mine), later);
+      const NodeId taken = op_(And, open, op_(Or, op_(Equal, state[place], none), op_(Less, state[score], mine)));
+      next.push_back(op_.clean(position));
+      for (std::size_t i = 0; i < next.size(); ++i) next[i].value = graph_.select(taken, next[i].value, state[i]);
+      next.push_back(op_.clean(position));
+      return next;
+    });
+    const NodeId present = op_(NotEqual, found.values[place], none);
+    previous = {graph_.select(present, found.values[score], previous[0]),
+                graph_.select(present, found.values[place], previous[1])};
+    Scalars element = with_fault({found.values, op_.no_fault});
+    element.resize(score);
+    return Array{{{present, found.fault}, {0, {found.values[place]}}, {element}}};
+  };
+  const Source turns{Walk::Numbers, 0, none, op_(Max, op_(Min, wanted.value, available.value), none)};
+  const Scalar keep{graph_.boolean(true), op_.worst(wanted.fault, available.fault)};
+  return {{keep, {}, {}, std::make_shared<const Loop>(Loop{turns, each, {zero_score, none}})}};
+}
+
+Scalars Evaluator::aggregate(const Expr& expr, const Env& env) {
+  if (expr.op == model::Op::Fold) {
+    const Scalars start = scalars(expr[0], env);
+    return with_fault(
+        fold(array(expr[1], env), env, {values_of(start), op_.worst(start)},
+             [&](const Nodes& state, const Val& item, const Env& inner) {
+               return scalars(expr[2],
+                              inner.with(expr.index, {with_fault({state, op_.no_fault})}).with(expr.index + 1, item));
+             }));
+  }
+  const Array parts = array(expr[0], env);
+  const model::Type& element = expr[0].type.element();
+  switch (expr.builtin) {
+    case Builtin::Best:
+      return best(parts, expr, env);
+    case Builtin::Pick:
+      return pick(parts, expr, env);
+    case Builtin::Sum:
+      return sum(parts, element, expr.span);
+    case Builtin::Any:
+    case Builtin::All: {
+      const bool all = expr.builtin == Builtin::All;
+      return with_fault(reduce(parts, {size(element), {all ? And : Or, graph_.boolean(all)}},
+                               [](const Scalars& terms) { return terms; }));
+    }
+    case Builtin::Count:
+      if (!element.leaf().is(Kind::Bool)) return {count(parts)};
+      return with_fault(reduce(parts, {size(element), {Add, graph_.integer(0)}}, [&](Scalars terms) {
+        for (Scalar& term : terms) term.value = graph_.select(term.value, graph_.integer(1), graph_.integer(0));
+        return terms;
+      }));
+    default:
+      break;
+  }
+
+  const Scalar number = count(parts);
+  Scalars result;
+  if (expr.builtin == Builtin::Mean) {
+    result = sum(parts, element, expr.span);
+    for (Scalar& part : result) part.value = op_(Divide, part.value, op_(ToReal, number.value));
+  } else if (expr.builtin == Builtin::Quantile) {
+    const Scalar fraction = scalar(expr[1], env);
+    for (std::size_t key = 0; key < size(element); ++key) result.push_back(quantile(parts, key, fraction, expr.span));
+  } else {
+    result = extreme(parts, element, expr.builtin == Builtin::Min);
+  }
+  return maybe({op_(Less, graph_.integer(0), number.value), number.fault}, result, element);
+}
+
+}  // namespace oikos::graph

@@ -1,0 +1,208 @@
+// Arrays as recipes, and the two ways to use one up: in order (fold), or in the logical order of sums (reduce).
+#include <bit>
+
+#include "compiler/graph/evaluator.h"
+
+namespace oikos::graph {
+namespace {
+
+using enum ir::Arithmetic;
+using Is = model::Op;
+
+}  // namespace
+
+Array Evaluator::only(Array parts, Scalar keep, const Turn& turn) {
+  steps_ += parts.size();
+  for (Part& part : parts) {
+    part.keep = op_.both(keep, part.keep);
+    part.turn = turn + part.turn;
+  }
+  return parts;
+}
+
+Array Evaluator::rows(const Source& source, Scalar keep) {
+  const auto each = [this, source](NodeId item, Nodes&) {
+    const int table = graph_.table_of(source.walk, source.subject);
+    const NodeId id = source.walk == Walk::Numbers ? item : graph_.handle(table, item);
+    return Array{{op_.clean(graph_.boolean(true)), {0, {id}}, {{op_.clean(item)}}}};
+  };
+  return {{keep, {}, {}, std::make_shared<const Loop>(Loop{source, each})}};
+}
+
+// A range in a branch that is not taken is made empty: it might be endless.
+Array Evaluator::range(const Expr& expr, const Env& env) {
+  const Scalar first = scalar(expr[0], env);
+  const Scalar last = scalar(expr[1], env);
+  const NodeId fault = op_.worst(first.fault, last.fault);
+  NodeId wanted = op_(And, op_(LessEqual, first.value, last.value), op_(Equal, fault, op_.no_fault));
+  const int outermost = std::bit_width(graph_[wanted].free);
+  for (const NodeId condition : env.reached) {
+    if (static_cast<int>(std::bit_width(graph_[condition].free)) <= outermost) wanted = op_(And, wanted, condition);
+  }
+  const NodeId end = graph_.select(wanted, op_(Add, last.value, graph_.integer(1)), first.value);
+  return rows({Walk::Numbers, 0, first.value, end}, {graph_.boolean(true), fault});
+}
+
+Array Evaluator::flat_map(const Array& parts, const Env& env, const std::function<Array(const Val&, const Env&)>& map) {
+  Array result;
+  for (const Part& part : parts) {
+    const Env inner = env.within(part);
+    if (!part.loop) {
+      std::ranges::move(only(map(part.element, inner), part.keep, part.turn), back_inserter(result));
+      continue;
+    }
+    const auto each = [this, loop = part.loop, inner, map](NodeId item, Nodes& own) {
+      return flat_map(loop->each(item, own), inner, map);
+    };
+    result.push_back(
+        {part.keep, part.turn, {}, std::make_shared<const Loop>(Loop{part.loop->source, each, part.loop->start})});
+  }
+  return result;
+}
+
+Array Evaluator::array(const Expr& expr, const Env& env) {
+  const Scalar always = op_.clean(graph_.boolean(true));
+  Array result;
+  const auto add = [&](const Array& parts) { result.insert(result.end(), parts.begin(), parts.end()); };
+  const auto position = [](std::size_t index) { return Turn{index + 1}; };
+  switch (expr.op) {
+    case Is::Array:
+      for (std::size_t i = 0; i < expr.operands.size(); ++i)
+        result.push_back({always, position(i), {scalars(expr[i], env)}});
+      return result;
+    case Is::Concat:
+      for (std::size_t i = 0; i < expr.operands.size(); ++i) add(only(array(expr[i], env), always, position(i)));
+      return result;
+    case Is::Rows:
+      return rows(graph_.all_rows(expr.type.core().index), always);
+    case Is::Members:
+      return rows(graph_.members(layout_.groups().at(expr.index), env.self), always);
+    case Is::Range:
+      return range(expr, env);
+    case Is::Keys:
+      for (const std::string& key : model_.enums[expr.type.core().index].keys) {
+        result.push_back({always, {model::salt_of(key)}, {{op_.clean(graph_.integer(std::ssize(result)))}}});
+      }
+      return result;
+    case Is::Elements: {
+      const Scalars bundle = scalars(expr[0], env);
+      const std::size_t stride = size(expr.type.element());
+      for (std::size_t first = 0; first < bundle.size(); first += stride) {
+        result.push_back({always, position(result.size()), {{bundle.data() + first, bundle.data() + first + stride}}});
+      }
+      return result;
+    }
+    case Is::Read: {
+      const model::Value& value = model_.values[expr.index];
+      const Scalar row = expr.operands.empty() ? op_.clean(env.self) : scalar(expr[0], env);
+      Env there = start_of(value, row.value);
+      there.reached = env.reached;
+      return only(array(*value.definition, there), {always.value, row.fault});
+    }
+    case Is::Each:
+      return flat_map(array(expr[0], env), env, [this, &expr](const Val& element, const Env& inner) {
+        return array(expr[1], inner.with(expr.index, element));
+      });
+    case Is::Convert:
+      return flat_map(array(expr[0], env), env, [this, &expr, always](const Val& element, const Env&) {
+        Val converted;
+        convert(element.scalars, expr[0].type.element(), expr.type.element(), converted.scalars);
+        return Array{{always, {}, converted}};
+      });
+    case Is::Where:
+    case Is::If: {
+      const Scalar condition = scalar(expr[0], env);
+      add(only(array(expr[1], env.given(condition.value)), condition));
+      const NodeId otherwise = op_(Not, condition.value);
+      if (expr.op == Is::If) add(only(array(expr[2], env.given(otherwise)), {otherwise, condition.fault}));
+      return result;
+    }
+    case Is::Aggregate:
+      return top(expr, env);
+    default:
+      return *evaluate(expr, env).array;
+  }
+}
+
+Scalars Evaluator::with_fault(const State& state) {
+  Scalars scalars;
+  for (const NodeId value : state.values) scalars.push_back({value, state.fault});
+  return scalars;
+}
+
+Evaluator::State Evaluator::fold_loop(const Loop& loop, const Env& env, const Nodes& start, const Step& step) {
+  const int depth = ++depth_;
+  const NodeId item = graph_.item(depth);
+  Nodes starts = start;
+  starts.insert(starts.end(), loop.start.begin(), loop.start.end());
+  starts.push_back(op_.no_fault);
+  Nodes carried;
+  for (const NodeId value : starts) carried.push_back(graph_.carried(depth, carried.size(), graph_[value].type));
+
+  const auto first_own = carried.begin() + std::ssize(start);
+  Nodes own(first_own, carried.end() - 1);
+  State next = fold(loop.each(item, own), env, {{carried.begin(), first_own}, carried.back()}, step);
+  next.values.insert(next.values.end(), own.begin(), own.end());
+  next.values.push_back(next.fault);
+  --depth_;
+
+  Nodes results = graph_.iterate(loop.source, depth, graph_.boolean(true), starts, next.values);
+  const NodeId fault = results.back();
+  results.resize(start.size());
+  return {results, fault};
+}
+
+Evaluator::State Evaluator::fold(const Array& parts, const Env& env, State state, const Step& step) {
+  for (const Part& part : parts) {
+    const Env inner = env.within(part);
+    const Scalars next = part.loop ? with_fault(fold_loop(*part.loop, inner, state.values, step))
+                                   : step(state.values, part.element, inner);
+    for (std::size_t i = 0; i < state.values.size(); ++i)
+      state.values[i] = graph_.select(part.keep.value, next[i].value, state.values[i]);
+    state.fault = op_.worst(state.fault, op_.worst(part.keep.fault, op_.only_if(part.keep.value, op_.worst(next))));
+  }
+  return state;
+}
+
+// An element that is left out adds the identity, so a filter does not move the others among the accumulators.
+Evaluator::State Evaluator::reduce(const Array& parts, const std::vector<Reduction>& reductions, const Terms& terms) {
+  Nodes identities;
+  for (const Reduction& reduction : reductions) identities.push_back(reduction.identity);
+  const auto combine = [&](std::size_t i, NodeId total, NodeId term) {
+    const ir::Arithmetic op = reductions[i].op;
+    return op == Add && total == identities[i] ? term : op_(op, term, total);
+  };
+  const Step step = [&](const Nodes& totals, const Val& element, const Env&) {
+    Scalars next = terms(element.scalars);
+    for (std::size_t i = 0; i < next.size(); ++i) next[i].value = combine(i, totals[i], next[i].value);
+    return next;
+  };
+
+  State total{identities, op_.no_fault};
+  for (const Part& part : parts) {
+    const Env anywhere{model::world, graph_.integer(0), {}};
+    Scalars share;
+    if (!part.loop) {
+      share = step(identities, part.element, anywhere);
+    } else if (const Source& source = part.loop->source; source.walk == Walk::Numbers) {
+      share = with_fault(fold_loop(*part.loop, anywhere, identities, step));
+    } else {
+      const int depth = ++depth_;
+      Nodes none;
+      State inner = reduce(part.loop->each(graph_.item(depth), none), reductions, terms);
+      --depth_;
+      for (std::size_t i = 0; i < identities.size(); ++i) {
+        inner.values[i] = graph_.reduce(reductions[i].op, source, depth, identities[i], inner.values[i]);
+      }
+      share = with_fault({inner.values, graph_.reduce(Max, source, depth, op_.no_fault, inner.fault)});
+    }
+    for (std::size_t i = 0; i < identities.size(); ++i) {
+      const NodeId kept = graph_.select(part.keep.value, share[i].value, identities[i]);
+      total.values[i] = total.values[i] == identities[i] ? kept : combine(i, total.values[i], kept);
+    }
+    total.fault = op_.worst(total.fault, op_.worst(part.keep.fault, op_.only_if(part.keep.value, op_.worst(share))));
+  }
+  return total;
+}
+
+}  // namespace oikos::graph

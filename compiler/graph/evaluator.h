@@ -1,0 +1,153 @@
+// Turns a model's expressions into nodes. Its parts are in several files, named below.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "compiler/graph/layout.h"
+#include "compiler/graph/operations.h"
+
+namespace oikos::graph {
+
+/// Which turn of its loops a draw is in: the part that is known now, and the part known only when it runs.
+struct Turn {
+  std::uint64_t salt = 0;
+  Nodes items{};
+};
+
+Turn operator+(const Turn& outer, const Turn& inner);
+
+struct Part;
+/// An array is never stored. It is a recipe, which each aggregate turns into loops of its own.
+using Array = std::vector<Part>;
+
+struct Val {
+  Scalars scalars{};
+  std::shared_ptr<const Array> array{};
+};
+
+struct Loop {
+  Source source;
+  /// The elements for one Item. It may carry values of its own from turn to turn, which begin as `start`.
+  std::function<Array(NodeId item, Nodes& own)> each;
+  Nodes start{};
+};
+
+/// One element or a loop of them, which count only where `keep` holds.
+struct Part {
+  Scalar keep;
+  Turn turn;
+  Val element{};
+  std::shared_ptr<const Loop> loop{};
+};
+
+struct Environment {
+  struct Binding {
+    int local;
+    Val value;
+    std::shared_ptr<const Binding> outer;
+  };
+
+  int entity;
+  NodeId self;
+  Turn turn;
+  Nodes reached{};  ///< The conditions under which this is evaluated.
+  std::shared_ptr<const Binding> locals{};
+
+  [[nodiscard]] Environment with(int local, Val value) const;
+  [[nodiscard]] Environment given(NodeId condition) const;
+  [[nodiscard]] Environment within(const Part& part) const;
+};
+
+class Evaluator {
+ public:
+  Evaluator(const model::Model& model, const Layout& layout, Operations& operations)
+      : model_(model), layout_(layout), op_(operations), graph_(operations.graph), computed_(model.values.size()) {}
+
+  // evaluate.cpp
+  /// A value's definition, for its own row. All that it reads must have been published.
+  Scalars define(const model::Value& value);
+  void publish(int value, const Scalars& scalars);
+  [[nodiscard]] const Nodes& published(int value) const { return computed_[value]; }
+  Scalars zero(const model::Type& type);
+  /// The place in a delay's ring that is `ahead` of this tick's.
+  std::optional<NodeId> ring_index(const Keys& keys, int ahead);
+
+ private:
+  using Expr = model::Expr;
+  using Env = Environment;
+  struct Window {
+    std::size_t first, count;
+  };
+  struct State {
+    Nodes values;
+    NodeId fault;
+  };
+  using Step = std::function<Scalars(const Nodes& state, const Val& element, const Env& env)>;
+  struct Reduction {
+    ir::Arithmetic op;
+    NodeId identity;
+  };
+  using Terms = std::function<Scalars(const Scalars& element)>;
+
+  // evaluate.cpp
+  Val evaluate(const Expr& expr, const Env& env);
+  Scalars scalars(const Expr& expr, const Env& env);
+  Scalar scalar(const Expr& expr, const Env& env) { return scalars(expr, env)[0]; }
+  /// Some of its scalars, without the work of the others where that can be saved.
+  Scalars slice(const Expr& expr, const Env& env, Window window);
+  Scalars read(const Expr& expr, const Env& env, Window window);
+  Scalars key(const Expr& expr, const Env& env, Window window);
+  Val call(const Expr& expr, const Env& env);
+  void convert(std::span<const Scalar> value, const model::Type& from, const model::Type& to, Scalars& result);
+  Scalars apply(const Expr& expr, const Env& env);
+  NodeId equal(const model::Type& type, std::span<const Scalar> a, std::span<const Scalar> b);
+  Scalars branch(const Expr& expr, const Env& env);
+  Scalars open_optional(const Expr& expr, const Env& env);
+  Scalars find(const Expr& expr, const Env& env);
+  Scalars conserved(const Expr& expr, const Env& env);
+  NodeId magnitude(NodeId value, int depth);
+  NodeId draw_key(const Env& env, std::uint64_t salt);
+  Env start_of(const model::Value& value, NodeId row);
+  [[nodiscard]] std::size_t size(const model::Type& type) const { return model_.size(type); }
+
+  // arrays.cpp
+  Array array(const Expr& expr, const Env& env);
+  Array rows(const Source& source, Scalar keep);
+  Array range(const Expr& expr, const Env& env);
+  Array only(Array parts, Scalar keep, const Turn& turn = {});
+  Array flat_map(const Array& parts, const Env& env, const std::function<Array(const Val&, const Env&)>& map);
+  State fold(const Array& parts, const Env& env, State state, const Step& step);
+  State fold_loop(const Loop& loop, const Env& env, const Nodes& start, const Step& step);
+  State reduce(const Array& parts, const std::vector<Reduction>& reductions, const Terms& terms);
+  Scalars with_fault(const State& state);
+
+  // aggregates.cpp
+  Scalars aggregate(const Expr& expr, const Env& env);
+  Scalar count(const Array& parts);
+  Scalars sum(const Array& parts, const model::Type& element, Span span);
+  Scalars extreme(const Array& parts, const model::Type& element, bool least);
+  Scalar quantile(const Array& parts, std::size_t key, Scalar fraction, Span span);
+  Scalars best(const Array& parts, const Expr& expr, const Env& env);
+  Scalars pick(const Array& parts, const Expr& expr, const Env& env);
+  Scalars any_one(const Expr& expr, const Env& env);
+  Array top(const Expr& expr, const Env& env);
+  Scalars maybe(Scalar present, Scalars value, const model::Type& type);
+
+  // solve.cpp
+  /// Narrows (low, high], where `holds` is false at one end and true at the other, until they are neighbours.
+  State bisect(NodeId low, NodeId high, const std::function<NodeId(NodeId)>& holds);
+  Scalar solve(const Expr& expr, const Env& env);
+
+  const model::Model& model_;
+  const Layout& layout_;
+  Operations& op_;
+  Graph& graph_;
+  std::vector<Nodes> computed_;
+  std::map<std::pair<const Expr*, Nodes>, Val> calls_;
+  std::map<std::pair<NodeId, int>, NodeId> magnitudes_;
+  int depth_ = 0;
+  std::size_t steps_ = 0;
+};
+
+}  // namespace oikos::graph

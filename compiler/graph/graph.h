@@ -1,0 +1,91 @@
+// Nodes, each made once however often it is asked for, and simplified as it is made.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "compiler/graph/node.h"
+#include "compiler/graph/optimisations.h"
+#include "compiler/graph/schema.h"
+#include "compiler/lower/math/math.h"
+
+namespace oikos::graph {
+
+inline constexpr std::size_t max_nodes = 5'000'000;
+
+/// Thrown when a model goes past a limit.
+struct TooLarge {
+  std::string reason;
+};
+
+/// The positions that a loop goes through.
+struct Source {
+  Walk walk;
+  int subject;
+  NodeId first, end;
+};
+
+class Graph {
+ public:
+  Graph(const Sources& sources, const Optimisations& optimisations) : schema(sources), optimisations(optimisations) {}
+
+  const Node& operator[](NodeId id) const { return nodes_[static_cast<std::size_t>(id)]; }
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  [[nodiscard]] std::optional<std::int64_t> bits(NodeId id) const;
+  /// The table that a loop goes through; the world's if it only counts.
+  [[nodiscard]] int table_of(Walk walk, int subject) const;
+  /// The row whose parent in `group` this is, if it is one.
+  [[nodiscard]] std::optional<NodeId> child_of(NodeId parent, int group) const;
+
+  // graph.cpp
+  NodeId make(Node node);
+  NodeId constant(ir::Scalar type, std::int64_t bits) { return make({Op::Constant, type, {}, bits}); }
+  NodeId integer(std::int64_t value) { return constant(ir::Scalar::Int, value); }
+  NodeId boolean(bool value) { return constant(ir::Scalar::Bool, value ? 1 : 0); }
+  NodeId real(double value);
+  NodeId cell(int number) { return make({Op::Cell, ir::Scalar::Int, {}, number}); }
+  NodeId compute(ir::Arithmetic op, Nodes operands);
+  NodeId select(NodeId condition, NodeId a, NodeId b) { return compute(ir::Arithmetic::Select, {condition, a, b}); }
+  NodeId math(lower::MathFunction function, ir::Scalar type, Nodes operands);
+  NodeId lookup(std::vector<double> table, NodeId index);
+
+  // rows.cpp
+  NodeId row(int table);
+  NodeId slot(int table, NodeId handle);
+  NodeId handle(int table, NodeId slot);
+  NodeId load(ir::Scalar type, Keys keys, NodeId row, std::optional<NodeId> index = {});
+  NodeId store(Keys keys, NodeId value, std::optional<NodeId> index = {});
+  /// What a value of some table is at another row of that table.
+  NodeId at(NodeId value, NodeId row);
+  /// options[index]
+  NodeId pick(const Nodes& options, NodeId index);
+
+  // loops.cpp
+  Source all_rows(int table);
+  Source members(int group, NodeId parent);
+  NodeId item(int depth);
+  NodeId carried(int depth, std::size_t place, ir::Scalar type);
+  NodeId reduce(ir::Arithmetic op, const Source& source, int depth, NodeId identity, NodeId term);
+  Nodes iterate(const Source& source, int depth, NodeId condition, const Nodes& starts, const Nodes& nexts);
+
+  Schema schema;
+  Optimisations optimisations;
+  std::vector<std::vector<double>> data;
+
+ private:
+  void derive(Node& node) const;
+  NodeId hoisted(Node node);
+  NodeId substitute(NodeId value, NodeId row);
+  std::optional<NodeId> pick_stored(const Nodes& options, NodeId index);
+  int blocks_of(int table);
+
+  std::deque<Node> nodes_;
+  std::unordered_multimap<std::uint64_t, NodeId> by_hash_;
+  std::map<std::vector<double>, int> data_numbers_;
+};
+
+std::string print(const Graph& graph, NodeId id);
+
+}  // namespace oikos::graph

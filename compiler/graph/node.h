@@ -1,0 +1,96 @@
+// One scalar operation. Bundles, records and optionals have been taken apart, and every operation is total: it has a
+// result for any operands, so it can be moved, shared or run for a row that does not need it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/ir/arithmetic.h"
+
+namespace oikos::graph {
+
+/// A node's operands have lower ids than it has.
+enum class NodeId : std::uint32_t {};
+
+using Nodes = std::vector<NodeId>;
+
+// Operands are in brackets. A row is given by its slot, and the world's is 0.
+enum class Op : std::uint8_t {
+  Constant,  ///< With the bits `immediate`.
+  Cell,      ///< Number `immediate`: the tick, the seed or a row count.
+  Row,       ///< The row of table `subject` that a kernel is at.
+  Item,      ///< The row or number that the loop at `depth` is at.
+  Carried,   ///< What the loop at `depth` carries in place `immediate`.
+  Compute,   ///< `arithmetic`. Dividing ints by 0 or -1 divides by 1.
+  Math,      ///< The lower::MathFunction `immediate`.
+  Data,      ///< (index) into Graph::data[immediate].
+
+  // Other rows
+  Load,    ///< (row) of `keys`, or (row, index).
+  At,      ///< (node, row): its value there. Or (Pack, row, index).
+  Pack,    ///< (nodes...), stored side by side.
+  Slot,    ///< (handle) in table `subject`.
+  Handle,  ///< (slot) in table `subject`.
+  Member,  ///< (position) in group `subject`: a slot.
+  Find,    ///< (key) in table `subject`: a handle, or -1.
+
+  // Loops over the positions from `first` up to `end`, as `walk` says
+  Reduce,   ///< (first, end, identity, term), combined by `arithmetic` in the logical order of sums.
+  Iterate,  ///< (first, end, while, starts..., nexts...), in order.
+  Result,   ///< (Iterate): what it carries in place `immediate` at the end.
+
+  // Effects
+  Store,   ///< (value) to this row of `keys`, filling them all; or (value, index).
+  Report,  ///< (fault, a node best computed beside it) for guard `immediate`.
+};
+
+/// How a loop's position gives its Item.
+enum class Walk : std::uint8_t {
+  Numbers,
+  Slots,    ///< Of table `subject`, as they lie.
+  Ids,      ///< Of table `subject`.
+  Members,  ///< Of group `subject`; `first` is a Load from the parent's row.
+};
+
+/// The keys `first + index * step` of a column, for each index below `count`.
+struct Keys {
+  int column = -1;
+  int first = 0;
+  int step = 1;
+  int count = 1;
+
+  bool operator==(const Keys&) const = default;
+};
+
+inline constexpr int max_loop_depth = 62;
+
+struct Node {
+  Op op;
+  ir::Scalar type;
+  Nodes operands{};
+  std::int64_t immediate = 0;
+  int subject = 0;
+  int depth = 0;
+  ir::Arithmetic arithmetic{};
+  Walk walk{};
+  Keys keys{};
+
+  // The rest follows from the above.
+  std::uint64_t free = 0;  ///< Bit 0: it depends on the Row. Bit d: on the loop at depth d.
+  int table = 0;           ///< Of that Row.
+  int cost = 0;            ///< Of working it out from what is stored; it saturates.
+  bool reduces = false;    ///< It is a Reduce, or holds one that must be done within it.
+
+  /// The same for every row.
+  [[nodiscard]] bool closed() const { return free == 0; }
+  /// It is worked out only within a loop, or as a part of its Results.
+  [[nodiscard]] bool inner() const { return free > 1 || op == Op::Iterate; }
+  [[nodiscard]] bool cheap() const { return cost <= 10; }
+  [[nodiscard]] bool is_loop() const { return op == Op::Reduce || op == Op::Iterate; }
+  [[nodiscard]] std::size_t carried() const { return (operands.size() - 3) / 2; }
+};
+
+/// A fault is a real: 0 for none, else a number whose low bits are its site. The greater of two came first.
+inline constexpr int site_bits = 24;
+
+}  // namespace oikos::graph

@@ -1,0 +1,32 @@
+// What the compiler may do for speed. None of it changes a bit of any result.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+namespace oikos {
+
+struct Optimisations {
+  bool recompute = true;  ///< Work out a cheap value again where it is needed, and do not store it.
+  bool hoist = true;      ///< Work out what depends only on a parent row once, there; lift work out of loops.
+  bool fuse = true;       ///< Do many values in one pass over a table, and many sums in one loop.
+  bool in_place = true;   ///< Overwrite state once its last reader has run.
+  bool runs = true;       ///< Go through a table one parent at a time.
+  bool permute = true;    ///< Look up a small bundle in a register.
+  bool key_lanes = true;  ///< Sum the keys of a bundle side by side.
+  bool machine = true;    ///< Run LLVM's optimiser on hot kernels.
+};
+
+inline constexpr auto optimisation_names = std::to_array<std::pair<std::string_view, bool Optimisations::*>>({
+    {"recompute", &Optimisations::recompute},
+    {"hoist", &Optimisations::hoist},
+    {"fuse", &Optimisations::fuse},
+    {"in-place", &Optimisations::in_place},
+    {"runs", &Optimisations::runs},
+    {"permute", &Optimisations::permute},
+    {"key-lanes", &Optimisations::key_lanes},
+    {"machine", &Optimisations::machine},
+});
+
+}  // namespace oikos

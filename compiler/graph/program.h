@@ -1,0 +1,35 @@
+// A model as a graph, with the effects that each phase must have.
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "compiler/graph/graph.h"
+#include "lang/diag/diagnostic.h"
+#include "lang/model/model.h"
+
+namespace oikos::graph {
+
+/// In order: steps for the runtime, and sets of Stores and Reports, whose Loads see the state before any of them.
+using Phase = std::vector<std::variant<rt::Step, Nodes>>;
+
+struct Program {
+  Graph graph;
+  Phase start{}, tick{}, watch{};
+  std::vector<std::vector<Phase>> tests{};  ///< For each step of each test.
+};
+
+struct Request {
+  Optimisations optimisations{};
+  /// Whether a computed value must be readable from outside.
+  std::function<bool(const model::Value&)> watched{};
+  bool tests = false;
+};
+
+/// Empty if the model goes past a limit, which is reported.
+std::optional<Program> build_program(const model::Model& model, const Sources& sources, const Request& request,
+                                     Diagnostics& diagnostics);
+
+std::string print(const Program& program);
+
+}  // namespace oikos::graph

@@ -1,0 +1,51 @@
+#include "compiler/graph/schema.h"
+
+namespace oikos::graph {
+
+int Schema::add_table(std::string name, Span span) {
+  tables.push_back({.name = keep(std::move(name)),
+                    .place = place(span),
+                    .data = {},
+                    .rows_cell = cells,
+                    .stride_cell = cells + 1,
+                    .rows_value = -1,
+                    .key_value = -1,
+                    .blocks_of = -1,
+                    .home = -1,
+                    .handle_by_slot = -1,
+                    .slot_by_handle = -1});
+  cells += 2;
+  return static_cast<int>(tables.size()) - 1;
+}
+
+int Schema::add_column(int table, int keys, rt::Element element, rt::Lifetime lifetime) {
+  const bool in_cells = table == rt::world_table;
+  columns.push_back(
+      {table, cells, keys, in_cells && element != rt::Element::F64 ? rt::Element::I64 : element, lifetime});
+  cells += in_cells ? keys : 1;
+  return static_cast<int>(columns.size()) - 1;
+}
+
+int Schema::add_site(Span span, const std::string& text, const std::string& hint, rt::Severity severity) {
+  const auto [entry, fresh] = site_numbers_.try_emplace({span, text}, sites.size());
+  if (fresh) {
+    sites.push_back({place(span), severity, keep(std::vector<rt::MessagePiece>{{keep(text), -1}}),
+                     hint.empty() ? nullptr : keep(hint)});
+  }
+  return entry->second;
+}
+
+rt::Place Schema::place(Span span) {
+  const Position position = sources_->position(span);
+  const char*& line = lines_[position.line_text.data()];
+  if (line == nullptr) line = keep(std::string(position.line_text));
+  return {sources_->file(span.file).path.c_str(), line, position.line, position.column, position.length};
+}
+
+const char* Schema::keep(std::string text) {
+  const auto kept = std::make_shared<const std::string>(std::move(text));
+  kept_.push_back(kept);
+  return kept->c_str();
+}
+
+}  // namespace oikos::graph

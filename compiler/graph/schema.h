@@ -1,0 +1,50 @@
+// A model's descriptor while it is being made. It owns all that the descriptor points at.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lang/source/source.h"
+#include "runtime/core/descriptor.h"
+
+namespace oikos::graph {
+
+class Schema {
+ public:
+  explicit Schema(const Sources& sources) : sources_(&sources) {}
+
+  int add_table(std::string name, Span span);
+  int add_column(int table, int keys, rt::Element element, rt::Lifetime lifetime);
+  /// The same place and text give the same site.
+  int add_site(Span span, const std::string& text, const std::string& hint, rt::Severity severity);
+  rt::Place place(Span span);
+
+  const char* keep(std::string text);
+  template <class T>
+  rt::List<T> keep(std::vector<T> items) {
+    const auto kept = std::make_shared<const std::vector<T>>(std::move(items));
+    kept_.push_back(kept);
+    return {kept->data(), static_cast<std::int32_t>(kept->size())};
+  }
+
+  /// The column that holds a group's link.
+  [[nodiscard]] int link_column(int group) const { return values[groups[group].link_value].parts[0].value.column; }
+
+  std::int32_t cells = rt::reserved_cells;
+  std::vector<rt::Table> tables;
+  std::vector<rt::Column> columns;
+  std::vector<rt::Group> groups;
+  std::vector<rt::Value> values;
+  std::vector<rt::Site> sites;
+  std::vector<rt::Guard> guards;
+
+ private:
+  const Sources* sources_;
+  std::vector<std::shared_ptr<const void>> kept_;
+  std::map<const char*, const char*> lines_;
+  std::map<std::pair<Span, std::string>, int> site_numbers_;
+};
+
+}  // namespace oikos::graph

@@ -1,0 +1,24 @@
+// How a value of some type is taken apart into scalars.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/ir/arithmetic.h"
+#include "lang/model/model.h"
+
+namespace oikos::graph {
+
+struct Leaf {
+  model::Kind kind;  ///< Optional for the bool that says whether one is present.
+  int index;         ///< The enum or entity.
+  std::string suffix;
+  int presence;  ///< The leaf of the nearest optional that holds this one, or -1.
+
+  [[nodiscard]] bool is_presence() const { return kind == model::Kind::Optional; }
+  [[nodiscard]] ir::Scalar scalar() const;
+};
+
+std::vector<Leaf> leaves_of(const model::Model& model, const model::Type& type);
+
+}  // namespace oikos::graph

@@ -1,0 +1,43 @@
+// Reads and writes columns, for one row, a run of rows or scattered ones.
+#pragma once
+
+#include "compiler/graph/graph.h"
+#include "compiler/ir/builder.h"
+
+namespace oikos::lower {
+
+/// The slots of some rows: a scalar, a vector, or with `run` the scalar slot of the first of a vector's worth.
+struct Rows {
+  ir::Value slots;
+  bool run = false;
+};
+
+/// A store whose operands are ready.
+struct Write {
+  rt::Element element;
+  ir::Value pointer, index, value;
+};
+
+class Columns {
+ public:
+  Columns(const graph::Graph& graph, ir::Builder& builder) : graph_(graph), b_(builder) {}
+
+  ir::Value cell(int number);
+  ir::Value slots(Rows rows);
+  ir::Value load(ir::Scalar type, graph::Keys keys, Rows rows, std::optional<ir::Value> index = {});
+  /// A vector of the world's `keys` and of those that follow them.
+  ir::Value load_across(graph::Keys keys, ir::Value index);
+  Write write(graph::Keys keys, Rows rows, ir::Value value, std::optional<ir::Value> index = {});
+  /// options(index), where there are no more options than lanes.
+  ir::Value permute(int count, const std::function<ir::Value(int)>& option, ir::Value index);
+  [[nodiscard]] bool can_permute(int count, ir::Value index) const;
+
+ private:
+  ir::Value pointer(const rt::Column& column);
+  ir::Value offset(graph::Keys keys, ir::Value slot, std::optional<ir::Value> index);
+
+  const graph::Graph& graph_;
+  ir::Builder& b_;
+};
+
+}  // namespace oikos::lower

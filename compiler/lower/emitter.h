@@ -1,0 +1,85 @@
+// The one lowering of nodes to IR. A value is a scalar until it meets something that differs from lane to lane.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "compiler/lower/columns.h"
+#include "compiler/schedule/schedule.h"
+
+namespace oikos::lower {
+
+using graph::NodeId;
+using graph::Nodes;
+
+/// The row that a kernel is at, or the turn that a loop is at, with the values known there.
+struct Frame {
+  int depth;  ///< 0 for the kernel's row; -1 for a block that binds nothing.
+  Rows item;
+  ir::Value mask;      ///< The lanes that count.
+  int group = -1;      ///< All its rows belong to one parent in this group,
+  ir::Value parent{};  ///< whose slot is this.
+  std::vector<ir::Value> carried{};
+  std::unordered_map<NodeId, std::vector<ir::Value>> known{};
+  std::unordered_map<NodeId, ir::Value> faulted{};
+};
+
+class Emitter {
+ public:
+  Emitter(const graph::Graph& graph, const schedule::Plan& plan, int kernel, ir::Module& module, ir::Builder& builder)
+      : graph_(graph), plan_(plan), kernel_(kernel), module_(module), b_(builder), columns_(graph, builder) {}
+
+  // kernel.cpp
+  void write_kernel();
+
+ private:
+  using Node = graph::Node;
+  using Value = ir::Value;
+
+  // kernel.cpp
+  void write_rows(Value first, Value end, Frame frame);
+  void write_outputs(Value count);
+  void add_writes(NodeId id, std::vector<Write>& writes);
+  void fill(const Node& store, Value count);
+  void store(const std::vector<Write>& writes, Value count);
+  void report(const Node& node);
+  Value faulted(NodeId fault);
+
+  // values.cpp
+  Value value(NodeId id);
+  Value compute(NodeId id);
+  Value arithmetic(const Node& node);
+  Rows rows(NodeId id);
+  std::optional<Value> known_parent(NodeId id);
+  Rows slot_of(int table, Rows handles);
+  Rows member_of(int group, Rows positions);
+  [[nodiscard]] const std::vector<Value>* find(NodeId id) const;
+  [[nodiscard]] const graph::Keys* kept_earlier(NodeId id) const;
+  [[nodiscard]] bool clustered(int table) const;
+  Frame& frame_at(int depth);
+  /// Runs `body` with `frame` open, and gives the frame back.
+  Frame within(Frame frame, const std::function<void()>& body);
+
+  // loops.cpp
+  /// Writes the loops that these nodes need, as few as can be.
+  void write_loops(const Nodes& wanted);
+  const Nodes& invariants(NodeId loop);
+  Frame turn(const Node& loop, Rows position, Value mask);
+  void iterate(const Nodes& loops);
+
+  // reductions.cpp
+  void reduce(const Nodes& loops);
+  [[nodiscard]] bool side_by_side(const Nodes& terms, int depth, bool& looks_up) const;
+  Value across(const Nodes& terms, int depth);
+
+  const graph::Graph& graph_;
+  const schedule::Plan& plan_;
+  int kernel_;
+  ir::Module& module_;
+  ir::Builder& b_;
+  Columns columns_;
+  std::deque<Frame> frames_;
+  std::unordered_map<NodeId, Nodes> invariants_;
+};
+
+}  // namespace oikos::lower

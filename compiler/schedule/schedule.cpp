@@ -1,0 +1,172 @@
+#include "compiler/schedule/schedule.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/schedule/sweeps.h"
+
+namespace oikos::schedule {
+namespace {
+
+using graph::Node;
+using graph::Op;
+
+/// Compilers take more than linear time over a function. A table's kernels are larger, as each is a pass over memory.
+constexpr int max_world_kernel = 400;
+constexpr int max_table_kernel = 1'500;
+constexpr std::int64_t max_cost = 1'000'000;
+
+bool is_effect(const Node& node) { return node.op == Op::Store || node.op == Op::Report; }
+
+class Scheduler {
+ public:
+  Scheduler(graph::Graph& graph, NeedsCache& needs, When when) : graph_(graph), needs_(needs), plan_{when} {}
+
+  Plan run(const graph::Phase& phase) && {
+    std::size_t after_kernels = 0;
+    for (const auto& entry : phase) {
+      if (const auto* step = std::get_if<rt::Step>(&entry)) {
+        plan_.steps.push_back(*step);
+        continue;
+      }
+      for (const Sweep& sweep : plan_sweeps(graph_, needs_, std::get<Nodes>(entry), placed_)) cut(sweep);
+      after_kernels = plan_.steps.size();
+    }
+    for (int kernel = static_cast<int>(plan_.kernels.size()); kernel-- > 0;) complete(kernel);
+    if (plan_.when == When::Tick) add_second_buffers(after_kernels);
+    std::erase_if(plan_.steps, [&](const rt::Step& step) {
+      return step.action == rt::Action::Run && plan_.kernels[step.subject].outputs.empty();
+    });
+    return std::move(plan_);
+  }
+
+ private:
+  void cut(const Sweep& sweep) {
+    const int limit = sweep.table == rt::world_table ? max_world_kernel : max_table_kernel;
+    int size = limit;
+    for (const NodeId id : sweep.nodes) {
+      const Node& node = graph_[id];
+      if (size >= limit && (node.op != Op::Result || id == sweep.nodes[0])) {
+        plan_.steps.push_back({rt::Action::Run, static_cast<int>(plan_.kernels.size()), sweep.table, {}});
+        plan_.kernels.push_back({sweep.table, sweep.reduces});
+        size = 0;
+      }
+      owners_[id] = static_cast<int>(plan_.kernels.size()) - 1;
+      if (is_effect(node)) plan_.kernels.back().outputs.push_back(id);
+      size += needs_[id].size;
+      for (const Need& need : needs_[id].nodes) size += placed_.contains(need.node) ? 0 : graph_[need.node].cost;
+      if (!graph_.optimisations.fuse && (is_effect(node) || node.is_loop())) size = limit;
+    }
+  }
+
+  void keep(NodeId id) {
+    if (plan_.kept.contains(id)) return;
+    const Node& node = graph_[id];
+    const int count = node.op == Op::Pack ? static_cast<int>(node.operands.size()) : 1;
+    const rt::Element element = node.type == ir::Scalar::Real  ? rt::Element::F64
+                                : node.type == ir::Scalar::Int ? rt::Element::I64
+                                                               : rt::Element::U8;
+    const rt::Lifetime lifetime = plan_.when == When::Start ? rt::Lifetime::Start : rt::Lifetime::Scratch;
+    plan_.kept[id] = {owners_.at(id), {graph_.schema.add_column(node.table, count, element, lifetime), 0, 1, count}};
+    plan_.kernels[owners_.at(id)].outputs.push_back(id);
+  }
+
+  /// Finds what the kernel takes from earlier ones. All later ones have been completed, so its outputs are known.
+  void complete(int number) {
+    Kernel& kernel = plan_.kernels[number];
+    std::ranges::sort(kernel.outputs);
+    std::map<int, std::int64_t> work;
+    std::unordered_set<NodeId> seen(kernel.outputs.begin(), kernel.outputs.end());
+    for (Nodes open = kernel.outputs; !open.empty();) {
+      const Needs& needs = needs_[open.back()];
+      open.pop_back();
+      kernel.reads_home |= needs.reads_home;
+      for (const auto& [table, operations] : needs.work) work[table] += operations;
+      for (const ColumnRead& read : needs.columns) {
+        // Another row's old value is needed until its kernel has ended.
+        const bool same_row = read.own_row || graph_.schema.columns[read.column].table == rt::world_table;
+        read_until_[read.column] = std::max(read_until_[read.column], number + (same_row ? 0 : 1));
+      }
+      for (const auto& [id, elsewhere] : needs.nodes) {
+        const auto owner = owners_.find(id);
+        const bool again = graph_[id].op == Op::Iterate || (graph_.optimisations.recompute && graph_[id].cheap());
+        if (elsewhere || (!again && owner->second < number)) {
+          keep(id);
+        } else if (seen.insert(id).second) {
+          open.push_back(id);
+        }
+      }
+    }
+    for (const auto& [table, operations] : work)
+      kernel.costs.push_back({table, static_cast<std::int32_t>(std::min(operations, max_cost))});
+  }
+
+  void add_second_buffers(std::size_t position) {
+    std::vector<rt::Step> swaps;
+    for (int kernel = 0; kernel < std::ssize(plan_.kernels); ++kernel) {
+      for (const NodeId id : plan_.kernels[kernel].outputs) {
+        const Node& node = graph_[id];
+        if (node.op != Op::Store || node.keys.count > 1 || plan_.second_buffers.contains(node.keys.column)) continue;
+        const rt::Column column = graph_.schema.columns[node.keys.column];
+        if (column.lifetime != rt::Lifetime::State) continue;
+        if (graph_.optimisations.in_place && read_until_[node.keys.column] <= kernel) continue;
+        const int second = graph_.schema.add_column(column.table, column.keys, column.element, rt::Lifetime::Scratch);
+        plan_.second_buffers[node.keys.column] = second;
+        swaps.push_back({rt::Action::Swap, node.keys.column, second, {}});
+      }
+    }
+    plan_.steps.insert(plan_.steps.begin() + static_cast<std::ptrdiff_t>(position), swaps.begin(), swaps.end());
+  }
+
+  graph::Graph& graph_;
+  NeedsCache& needs_;
+  Plan plan_;
+  std::unordered_set<NodeId> placed_;
+  std::unordered_map<NodeId, int> owners_;
+  std::unordered_map<int, int> read_until_;  ///< For each column: the first kernel that may overwrite it.
+};
+
+void print(const graph::Graph& graph, const Plan& plan, std::string& text) {
+  static constexpr std::array actions{"run",         "swap column",   "group",  "allocate table",
+                                      "index table", "resolve value", "cluster"};
+  text += fmt::format("{}:\n", name(plan.when));
+  for (const rt::Step& step : plan.steps) {
+    text += fmt::format("  {}", actions[static_cast<std::size_t>(step.action)]);
+    if (step.action != rt::Action::Run) {
+      text += step.subject >= 0 ? fmt::format(" {}\n", step.subject) : "\n";
+      continue;
+    }
+    const Kernel& kernel = plan.kernels[step.subject];
+    text += fmt::format(" over {}{}\n", graph.schema.tables[kernel.table].name, kernel.reduces ? ", row by row" : "");
+    for (const NodeId id : kernel.outputs) text += fmt::format("    {}\n", print(graph, id));
+  }
+}
+
+}  // namespace
+
+std::string_view name(When when) {
+  return std::array{"start", "tick", "watch", "test"}[static_cast<std::size_t>(when)];
+}
+
+Schedule make_schedule(graph::Program& program) {
+  NeedsCache needs(program.graph);
+  const auto plan = [&](const graph::Phase& phase, When when) {
+    return Scheduler(program.graph, needs, when).run(phase);
+  };
+  Schedule schedule{plan(program.start, When::Start), plan(program.tick, When::Tick), plan(program.watch, When::Watch)};
+  for (const auto& test : program.tests) {
+    auto& steps = schedule.tests.emplace_back();
+    for (const graph::Phase& step : test) steps.push_back(plan(step, When::Test));
+  }
+  return schedule;
+}
+
+std::string print(const graph::Graph& graph, const Schedule& schedule) {
+  std::string text;
+  for (const Plan* plan : {&schedule.start, &schedule.tick, &schedule.watch}) print(graph, *plan, text);
+  return text;
+}
+
+}  // namespace oikos::schedule
