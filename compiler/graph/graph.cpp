@@ -140,7 +140,8 @@ std::string print(const Graph& graph, NodeId id) {
   if (node.op == Op::Constant) return fmt::format("{}{}", text, node.immediate);
   text += node.op == Op::Compute ? name(node.arithmetic) : names[static_cast<std::size_t>(node.op)];
   if (node.op == Op::Reduce) text += fmt::format(" {}", name(node.arithmetic));
-  if (node.keys.column >= 0) text += fmt::format(" column {}.{}", node.keys.column, node.keys.first);
+  if (node.keys.column >= 0)
+    text += fmt::format(" {}[{}]", graph.schema.column_names[node.keys.column], node.keys.first);
   if (node.immediate != 0) text += fmt::format(" #{}", node.immediate);
   if (node.depth != 0) text += fmt::format(" depth {}", node.depth);
   for (const NodeId operand : node.operands) text += fmt::format(" %{}", static_cast<std::uint32_t>(operand));

@@ -89,14 +89,15 @@ void Layout::allocate(int index, rt::Lifetime lifetime) {
   std::map<rt::Element, Keys> next;
   for (const Leaf& leaf : storage.leaves) next[element_of(model_, leaf)].first += ring;
   for (auto& [element, keys] : next)
-    keys = {schema_.add_column(value.entity, keys.first, element, lifetime), 0, 1, ring};
+    keys = {schema_.add_column(value.name, value.entity, keys.first, element, lifetime), 0, 1, ring};
   for (const Leaf& leaf : storage.leaves) {
     storage.keys.push_back(next[element_of(model_, leaf)]);
     next[element_of(model_, leaf)].first += ring;
   }
   if (value.role != Role::Param && (value.entity == model::world || role_of(value) != rt::Role::Field)) return;
   const int count = static_cast<int>(storage.leaves.size());
-  const int column = schema_.add_column(value.entity, count, rt::Element::U8, rt::Lifetime::Start);
+  const int column =
+      schema_.add_column("given " + value.name, value.entity, count, rt::Element::U8, rt::Lifetime::Start);
   for (int leaf = 0; leaf < count; ++leaf) storage.given.push_back({column, leaf});
 }
 
@@ -133,7 +134,10 @@ const Storage& Layout::record(int value, rt::Source source) {
 void Layout::add_group(int link, bool home) {
   const int table = model_.values[link].entity;
   const int parent = model_.values[link].type.core().index;
-  const auto column = [&](int owner) { return schema_.add_column(owner, 1, rt::Element::I32, rt::Lifetime::Scratch); };
+  const auto column = [&](int owner) {
+    return schema_.add_column("group of " + model_.values[link].name, owner, 1, rt::Element::I32,
+                              rt::Lifetime::Scratch);
+  };
   groups_[link] = static_cast<int>(schema_.groups.size());
   schema_.groups.push_back({table, parent, link, column(parent), column(parent), column(table)});
   if (!home) return;

@@ -18,7 +18,8 @@ int Schema::add_table(std::string name, Span span) {
   return static_cast<int>(tables.size()) - 1;
 }
 
-int Schema::add_column(int table, int keys, rt::Element element, rt::Lifetime lifetime) {
+int Schema::add_column(std::string name, int table, int keys, rt::Element element, rt::Lifetime lifetime) {
+  column_names.push_back(std::move(name));
   const bool in_cells = table == rt::world_table;
   columns.push_back(
       {table, cells, keys, in_cells && element != rt::Element::F64 ? rt::Element::I64 : element, lifetime});

@@ -16,7 +16,7 @@ class Schema {
   explicit Schema(const Sources& sources) : sources_(&sources) {}
 
   int add_table(std::string name, Span span);
-  int add_column(int table, int keys, rt::Element element, rt::Lifetime lifetime);
+  int add_column(std::string name, int table, int keys, rt::Element element, rt::Lifetime lifetime);
   /// The same place and text give the same site.
   int add_site(Span span, const std::string& text, const std::string& hint, rt::Severity severity);
   rt::Place place(Span span);
@@ -35,6 +35,7 @@ class Schema {
   std::int32_t cells = rt::reserved_cells;
   std::vector<rt::Table> tables;
   std::vector<rt::Column> columns;
+  std::vector<std::string> column_names;  ///< For dumps.
   std::vector<rt::Group> groups;
   std::vector<rt::Value> values;
   std::vector<rt::Site> sites;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "compiler/lower/accumulator.h"
 #include "compiler/lower/columns.h"
 #include "compiler/schedule/schedule.h"
 
@@ -35,6 +36,11 @@ class Emitter {
  private:
   using Node = graph::Node;
   using Value = ir::Value;
+  /// One Reduce, or a pack of them with one in each lane.
+  struct Total {
+    Nodes loops;
+    Accumulator accumulator;
+  };
 
   // kernel.cpp
   void write_rows(Value first, Value end, Frame frame);
@@ -69,8 +75,9 @@ class Emitter {
 
   // reductions.cpp
   void reduce(const Nodes& loops);
-  [[nodiscard]] bool side_by_side(const Nodes& terms, int depth, bool& looks_up) const;
-  Value across(const Nodes& terms, int depth);
+  void add_full_turn(std::vector<Total>& totals, Value position, bool lanes);
+  void add_terms(std::vector<Total>& totals, Frame frame, Value position, std::optional<Value> count);
+  Value across(const Nodes& terms, Frame& row, int lane);
 
   const graph::Graph& graph_;
   const schedule::Plan& plan_;

@@ -69,7 +69,8 @@ class Scheduler {
                                 : node.type == ir::Scalar::Int ? rt::Element::I64
                                                                : rt::Element::U8;
     const rt::Lifetime lifetime = plan_.when == When::Start ? rt::Lifetime::Start : rt::Lifetime::Scratch;
-    plan_.kept[id] = {owners_.at(id), {graph_.schema.add_column(node.table, count, element, lifetime), 0, 1, count}};
+    plan_.kept[id] = {owners_.at(id),
+                      {graph_.schema.add_column("kept", node.table, count, element, lifetime), 0, 1, count}};
     plan_.kernels[owners_.at(id)].outputs.push_back(id);
   }
 
@@ -112,7 +113,8 @@ class Scheduler {
         const rt::Column column = graph_.schema.columns[node.keys.column];
         if (column.lifetime != rt::Lifetime::State) continue;
         if (graph_.optimisations.in_place && read_until_[node.keys.column] <= kernel) continue;
-        const int second = graph_.schema.add_column(column.table, column.keys, column.element, rt::Lifetime::Scratch);
+        const int second =
+            graph_.schema.add_column("second", column.table, column.keys, column.element, rt::Lifetime::Scratch);
         plan_.second_buffers[node.keys.column] = second;
         swaps.push_back({rt::Action::Swap, node.keys.column, second, {}});
       }

@@ -207,9 +207,9 @@ bool read_data(Workspace& space, const ast::Quoted& file, const std::function<vo
     std::string text;
     for (const sim::Message& message : failure.messages) {
       if (!text.empty()) text += "; ";
-      if (!message.excerpts.empty() && message.excerpts[0].line > 0) {
+      if (!message.excerpts.empty()) {
         const sim::Excerpt& place = message.excerpts[0];
-        text += fmt::format("{}:{}:{}: ", place.file, place.line, std::max(place.column, 1));
+        text += place.file + (place.line > 0 ? fmt::format(":{}:{}: ", place.line, std::max(place.column, 1)) : ": ");
       }
       text += message.text;
     }
