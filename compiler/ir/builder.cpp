@@ -133,6 +133,10 @@ Value Builder::load(Type type, rt::Element element, Value pointer, Value index) 
   return pure({Op::Load, type, {pointer, index}, 0, {}, element});
 }
 
+Value Builder::fetch(Scalar type, rt::Element element, Value pointer, Value index) {
+  return effect({Op::Load, {type}, {pointer, index}, 0, {}, element});
+}
+
 Value Builder::gather(rt::Element element, Value pointer, Value indices) {
   const Scalar scalar = element == rt::Element::F64 ? Scalar::Real : Scalar::Int;
   if (!is_vector(indices)) return load({scalar}, element, pointer, indices);
@@ -167,6 +171,8 @@ Value Builder::service(rt::Service service, Value condition, Value a, Value b, V
   const Type result = type(operands[1]);
   return effect({Op::Service, result, std::move(operands), static_cast<std::int64_t>(service)});
 }
+
+void Builder::invoke(int kernel, Value begin, Value end) { effect({Op::Invoke, {}, {begin, end}, kernel}); }
 
 void Builder::give(Value result) { effect({Op::Return, {}, {result}}); }
 

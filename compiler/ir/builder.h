@@ -48,6 +48,8 @@ class Builder {
 
   /// Loads count as pure: a function must not load what it has stored.
   Value load(Type type, rt::Element element, Value pointer, Value index);
+  /// A scalar load that stays where it is asked for, and so sees every store, service and kernel before it.
+  Value fetch(Scalar type, rt::Element element, Value pointer, Value index);
   Value gather(rt::Element element, Value pointer, Value indices);
   void store(rt::Element element, Value pointer, Value index, Value value, std::optional<Value> count = {});
 
@@ -60,6 +62,7 @@ class Builder {
   void loop(const std::function<void()>& body);
   void break_unless(Value condition);
   Value service(rt::Service service, Value condition, Value a, Value b, Value c);
+  void invoke(int kernel, Value begin, Value end);
   void give(Value result);
 
  private:

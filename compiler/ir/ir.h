@@ -51,9 +51,10 @@ enum class Op : std::uint8_t {
   If,           ///< (scalar bool): runs block `immediate`.
   Rarely,       ///< An If whose condition almost never holds.
   Loop,         ///< Repeats block `immediate`.
-  BreakUnless,  ///< (scalar bool), directly within a loop's block.
+  BreakUnless,  ///< (scalar bool), within a loop's block, or within Ifs there. It leaves the innermost loop.
   Service,      ///< (bool, a, b, c), all with the result's lanes: for each true lane in order, the int from
                 ///< `worker->call(worker, immediate, a, b, c)`; 0 in the other lanes. Only in kernels.
+  Invoke,       ///< (begin, end): calls the earlier kernel `immediate` with this one's cells and worker.
   Return,       ///< (value): ends a helper's first block.
 };
 

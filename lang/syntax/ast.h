@@ -116,6 +116,10 @@ struct Call {
   Name callee;
   std::vector<Argument> arguments;
 };
+/// `can scavenge(who)`
+struct Can {
+  Call call;
+};
 /// `for x in xs if c`, or `for i in 1..n`, where `last` is set.
 struct ForClause {
   Name variable;
@@ -158,7 +162,7 @@ struct Fold {
 struct Expr {
   Span span;
   std::variant<Invalid, Number, Bool, None, Self, Text, Identifier, Unary, Binary, Cast, If, Match, Member, Index, Call,
-               Generator, ArrayLiteral, BundleLiteral, BundleBuilder, Solve, Fold>
+               Can, Generator, ArrayLiteral, BundleLiteral, BundleBuilder, Solve, Fold>
       node;
 };
 
@@ -169,15 +173,90 @@ struct MessagePiece {
 };
 using Message = std::vector<MessagePiece>;
 
+// ---- Steps. Any of them parses in an exchange, a test or a scenario; the checker says which belong where.
+
+struct Step;
+using Steps = std::vector<Step>;
+
+/// A record's field, a parameter, or a `let` or `out` within a function or an exchange.
+struct Binding {
+  Name name;
+  TypePtr type;
+  ExprPtr value;
+};
+/// A statement or step whose syntax error has been reported. It keeps the name that it meant to declare, if any.
+struct Broken {
+  std::optional<Name> name;
+};
+/// `require c`, or `expect c`
+struct Require {
+  bool expects = false;
+  ExprPtr condition;
+};
+/// `let x = e`, or `out x = e`
+struct Bind {
+  bool is_out = false;
+  Binding binding;
+};
+/// `add n to g`, `take n from f` or `move n from f to g`
+struct Transfer {
+  ExprPtr amount, from, to;
+};
+struct Set {
+  ExprPtr target, value;
+};
+/// `spawn E(field: v)`, or `let result = spawn E(...)`
+struct Spawn {
+  std::optional<Name> result;
+  Call call;
+};
+struct Remove {
+  ExprPtr row;
+};
+struct Emit {
+  ExprPtr record;
+};
+
+enum class Outcome : std::uint8_t { Ok, Failed, Aborted };
+
+/// `other(args)`; `try other(args) else { }`; or `attempt other(args) is failed`, perhaps after `let result =`.
+struct Invoke {
+  enum class Mode : std::uint8_t { Nested, Try, Attempt };
+
+  Mode mode;
+  Call call;
+  std::optional<Name> result;
+  std::optional<Outcome> expected;
+  Steps otherwise;
+};
+/// `if c { } else { }`; `else if` is an `otherwise` of one step. A plain block has no condition.
+struct Branch {
+  ExprPtr condition;
+  Steps then, otherwise;
+};
+struct Repeat {
+  std::vector<ForClause> clauses;
+  Steps body;
+};
+/// `run n`
+struct Run {
+  ExprPtr ticks;
+};
+
+enum class Behaviour : std::uint8_t { Plain, Assert, Always, Failure };
+
+struct Step {
+  Span span;
+  Behaviour behaviour = Behaviour::Plain;
+  std::optional<Message> message;  ///< From a closing `else "..."`.
+  std::variant<Broken, Require, Bind, Transfer, Set, Spawn, Remove, Emit, Invoke, Branch, Repeat, Run> node;
+};
+
 // ---- Statements. Any of them parses in any body; the checker says which belong where.
 
 struct Statement;
 using Body = std::vector<Statement>;
 
-/// A statement whose syntax error has been reported. It keeps the name that it meant to declare, if any.
-struct Broken {
-  std::optional<Name> name;
-};
 /// `use "trade.oik"`, or `use std.market`, where `path` is "market".
 struct Use {
   Name path;
@@ -195,12 +274,6 @@ struct EnumDecl {
   Name name;
   std::vector<EnumKey> keys;
   std::optional<Quoted> file;
-};
-/// A record's field, or a function's parameter or `let`.
-struct Binding {
-  Name name;
-  TypePtr type;
-  ExprPtr value;
 };
 struct RecordDecl {
   Name name;
@@ -264,28 +337,48 @@ struct EntityDecl {
   Body body;
 };
 
-enum class GuardKind : std::uint8_t { Check, Conserve, Expect };
+enum class GuardKind : std::uint8_t { Check, Conserve, Invariant };
 
-/// `check c else "message"`, `conserve e` or `expect c`; the message may be empty.
+/// `check c else "message"`, `conserve e` or `invariant c`; the message may be empty.
 struct Guard {
   GuardKind kind;
   ExprPtr value;
   Message message;
 };
-/// `run n`, in a test.
-struct Run {
-  ExprPtr ticks;
+struct ExchangeDecl {
+  Name name;
+  bool is_private = false;
+  std::vector<Binding> parameters;
+  Steps steps;
+};
+struct Choice {
+  ExprPtr condition;  ///< May be null.
+  Call call;
+};
+/// `when c attempt a() else when d attempt b() else attempt z() shuffled`
+struct Rule {
+  std::vector<Choice> choices;
+  bool shuffled = false;
 };
 struct TestDecl {
   Quoted name;
-  Body body;
+  Steps steps;
+};
+/// `at tick { steps }`
+struct Moment {
+  ExprPtr tick;
+  Steps steps;
+};
+struct ScenarioDecl {
+  Name name;
+  std::vector<Moment> moments;
 };
 
 struct Statement {
   Span span;
   std::string doc;  ///< From the `##` lines before it.
   std::variant<Broken, Use, UnitDecl, EnumDecl, RecordDecl, FnDecl, CurveDecl, ValueDecl, ManyDecl, NodeDecl,
-               InstanceDecl, Edge, EntityDecl, Guard, Run, TestDecl>
+               InstanceDecl, Edge, EntityDecl, Guard, ExchangeDecl, Rule, TestDecl, ScenarioDecl>
       node;
 };
 

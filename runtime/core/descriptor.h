@@ -5,7 +5,12 @@
 // of the world's own one-row table, and a pointer to every other column.
 //
 // A row has an id (its number in order of birth), a handle (what a link holds) and a slot (its place in the columns).
-// While no row can be removed, its handle equals its id. Its slot does too, until the table is clustered.
+// In a settled world, handles count a table's rows from 0 in order of id, and a row's slot is its handle unless the
+// table is clustered. Commands unsettle it: a new row takes the next handle and slot, and a removed one stays where
+// it is, marked dead. Nothing moves until the runtime settles the world, which it does before each flow.
+//
+// Flow kernels run on a settled world. Live kernels (rules, scripts and what they call) run on one thread, and may
+// find it unsettled.
 #pragma once
 
 #include <cstdint>
@@ -32,17 +37,58 @@ union Cell {
 
 inline constexpr std::int32_t tick_cell = 0;
 inline constexpr std::int32_t seed_cell = 1;
-inline constexpr std::int32_t reserved_cells = 2;
+/// From 1 up. It grows whenever state changes other than by a command, and so ends all that live kernels have cached.
+inline constexpr std::int32_t epoch_cell = 2;
+/// The top-level step that the innermost attempt is at. Generated code sets it, for the journal to note.
+inline constexpr std::int32_t step_cell = 3;
+/// Nonzero while a ledger is kept.
+inline constexpr std::int32_t ledger_cell = 4;
+inline constexpr std::int32_t reserved_cells = 5;
 inline constexpr std::int32_t world_table = 0;
 
-/// Kernels read up to this many slots past a table's last row, even in an empty table. Those slots hold zeros.
+/// Kernels read up to this many slots past a table's last row, even in an empty table. Those slots hold zeros,
+/// or what rows once held; no column ever shrinks, so a stale slot or position is still safe to read.
 inline constexpr std::int64_t max_lanes = 8;
 /// The rows in one block of a sum over a whole table.
 inline constexpr std::int64_t block_rows = 4096;
 
+enum class Outcome : std::uint8_t { Ok, Failed, Aborted };
+
+/// Arguments are in brackets, and the rest are unused. A cause is a site's number plus 1, or 0 for none.
 enum class Service : std::uint8_t {
-  Fault,    ///< (guard, site, slot): counts a fault.
-  FindKey,  ///< (table, key, unused): the handle of the row with that key, or -1.
+  Fault,    ///< (guard, site, slot): counts a fault and gives 1; for a Severity::Refusal, only gives 0.
+  FindKey,  ///< (table, key): the handle of the live row with that key, or -1.
+  FindId,   ///< (table, id): likewise.
+
+  // The rest are for live kernels.
+  Recall,    ///< (table, id): its slot, live or dead; if it is gone, a slot of no row that is marked dead.
+  Members,   ///< (group, parent slot): brings that parent's `begin`, `end` and `order` up to date. `order` may move.
+  LiveRows,  ///< (table): brings its `live` column up to date.
+  Put,       ///< (list, index, bits): writes to a numbered scratch list, which grows as needed. Gives index + 1.
+  Get,       ///< (list, index): what was put there; 0 past its end.
+  Shuffle,   ///< (list, count, key): fills the list with 0..count-1, in a random order that follows from `key`.
+
+  // The journal. Savepoints nest, and each of the calls from Note to Count is within one and is undone with it.
+  Begin,     ///< Opens a savepoint.
+  Commit,    ///< Closes it. Its changes now belong to the step that the outer one is at; `step_cell` is put back.
+  Rollback,  ///< Closes it, and undoes its changes to fields, rows, ids, keys, events and the ledger. Likewise.
+  /// Runs Descriptor::invariants for the live rows written or born since the savepoint, or for all rows if a param
+  /// was written. Gives the cause, and sets `step_cell` to the last step that wrote that row; if several rows are
+  /// wrong, the earliest such step. It counts no fault.
+  Verify,
+  Note,      ///< (column, key, slot): this element is about to be written.
+  SetLink,   ///< (link, slot, handle or -1): writes a link, and whether it is present.
+  Spawn,     ///< (table): the slot of a new row, or -1 if there is no room. Its columns may move. Its fields are zeros.
+  AddKey,    ///< (table, slot): makes a new row findable. Gives 0 if a live row has its key, and else 1.
+  Remove,    ///< (table, slot of a live row): gives 1; or 0, having changed nothing, if a plain link forbids it.
+  Emit,      ///< (value): an event, whose record is in that value of the world, which is named after it.
+  Transfer,  ///< (transfer, the amount's bits, from key << 32 | to key). Only while a ledger is kept.
+  Count,     ///< (exchange, outcome). Only while a ledger is kept; it may be outside any savepoint.
+
+  // Scripts, outside any savepoint
+  Run,     ///< (ticks): runs them. Gives 0 if a fault ended them, which fails the test, and else 1.
+  Excuse,  ///< (1 or 0): faults are not counted from now on, or are again.
+  Fail,    ///< (site, cause): the script fails at that site. The cause, if any, is shown with it.
 };
 
 /// A thread's way back into the runtime.
@@ -71,6 +117,8 @@ struct Column {
   std::int32_t keys;
   Element element;
   Lifetime lifetime;
+  std::int32_t
+      version_cell;  ///< Grows with each write, if it is not -1. The runtime counts its own writes and undoing.
 };
 
 /// One key of one column.
@@ -95,16 +143,24 @@ struct DataFile {
 
 struct Table {
   const char* name;
+  const char* was;  ///< Or null.
   Place place;
   DataFile data;
-  std::int32_t rows_cell, stride_cell;
+  std::int32_t rows_cell, stride_cell;  ///< The first counts live rows.
   std::int32_t rows_value;  ///< The world's value that says how many rows to start with, unless data is given.
   std::int32_t key_value;   ///< Has one part: a text, an int or an enum.
-  std::int32_t blocks_of;   ///< Marks a hidden table with a row for each block of that one, allocated with it.
+  std::int32_t blocks_of;  ///< Marks a hidden table with a row for each block of that one, which follows its live rows.
   /// The group that clusters the table: its rows lie in order of their parent's slot, then of id. Its link is never
-  /// none and never changes, and homes form no cycle. Only a table with a home has the two I32 columns that follow.
+  /// none and never changes, its rows are never born or removed, and homes form no cycle. Only a table with a home has
+  /// the two I32 columns that follow.
   std::int32_t home;
   std::int32_t handle_by_slot, slot_by_handle;
+  /// While `sparse_cell` is 0, each row's id is its handle. Otherwise it is in the I64 column `ids`, by handle.
+  /// Every entity has both, since a save may come from a model that removed rows.
+  std::int32_t sparse_cell, ids;
+  std::int32_t version_cell;  ///< Grows when a row is born or removed, or that is undone.
+  /// Only where rows can be removed: a U8 column that marks the dead, and an I32 list of the live slots in order.
+  std::int32_t dead, live;
 };
 
 /// The `many` side of a link. A parent's members are `order[begin[parent slot] .. end[parent slot])`: slots, in order
@@ -113,7 +169,17 @@ struct Group {
   std::int32_t table, parent;
   std::int32_t link_value;
   std::int32_t begin, end;  ///< Columns of the parent.
-  std::int32_t order;       ///< A column of the table.
+  std::int32_t order;       ///< A column of the table, which Service::Members may make longer than the table.
+};
+
+/// What becomes of a link when its target is removed.
+enum class OnRemoval : std::uint8_t { Refuse, Clear, Cascade };
+
+/// Every link has one, the world's too.
+struct Link {
+  std::int32_t value;
+  std::int32_t group;  ///< -1 if it has no `many`.
+  OnRemoval on_removal;
 };
 
 // ---- Named values
@@ -121,6 +187,7 @@ struct Group {
 struct Enum {
   const char* name;
   List<const char*> keys;
+  List<const char*> was;  ///< For each key: its old name, or "".
 };
 
 /// A text is an index into the world's texts, which begin with Descriptor::texts. A row is a handle.
@@ -132,18 +199,23 @@ enum class Given : std::uint8_t { No, Value, None };
 /// One scalar of a value: a bundle has one for each key, a record one for each field.
 struct Part {
   const char* suffix;  ///< "", or such as ".grain" or ".peasant.grain".
+  /// For each name in the suffix: its enum, then its key; or -1 for a record's field, then the field's number.
+  List<std::int32_t> path;
+  /// A delay of n ticks has n + 1 parts for each scalar, with turns 0 to n and one `given`. Otherwise it is -1.
+  std::int32_t turn;
   Kind kind;
   bool required;        ///< It has no start value and is not optional, so it must be given.
   std::int32_t target;  ///< The enum or table.
   Location value;
-  Location present;  ///< For an optional: 0 when it is none. Only generated code writes it.
-  Location given;    ///< For params and the fields of rows.
+  Location present;  ///< For an optional: 0 when it is none. The start works it out, except in a delay.
+  Location given;    ///< For all of Source::State. Data files give only the fields of rows.
 };
 
 enum class Role : std::uint8_t {
   Param,
   Field,   ///< A const, state, link or key.
   Memory,  ///< State with no name in the model, such as a delayed edge.
+  Tally,   ///< State that means nothing to another model: a `conserve`'s first value, or a count of attempts.
   Out,     ///< An `out` of the world or an entity. The world's are the default report.
   Inner,   ///< Any other named value.
   Hidden,  ///< A row count, or a value in a message.
@@ -159,6 +231,7 @@ enum class Source : std::uint8_t {
 
 struct Value {
   const char* name;    ///< Within its table: "money", "smog.next", "works.farm.output".
+  const char* was;     ///< Or null.
   const char* header;  ///< From `column "..."`, or null.
   Place place;
   std::int32_t table;
@@ -172,10 +245,12 @@ struct Value {
 
 enum class Severity : std::uint8_t {
   Fault,
-  Error,  ///< The world cannot start, or a test has failed.
+  Error,    ///< A start value or a script met `none`. In a rule it counts as a fault.
+  Refusal,  ///< Why a step fails. It is no fault.
+  Broken,   ///< A false invariant: a Refusal in Verify, an Error at the start, and a Fault after a latch or a load.
 };
 
-/// A text, then the value to show after it, if any. That value belongs to the row at fault.
+/// A text, then the value to show after it, if any. That value belongs to the world or to the row at fault.
 struct MessagePiece {
   const char* text;
   std::int32_t value;
@@ -192,7 +267,8 @@ struct Site {
 /// A computation that reports at most one fault for each row. Guards are numbered in the order that data flows.
 struct Guard {
   std::int32_t table;
-  std::int32_t value;  ///< What is being computed, or -1 in a `check`, `conserve` or `expect`.
+  std::int32_t value;     ///< What is being computed, or -1 in a `check`, `conserve`, invariant or script.
+  std::int32_t exchange;  ///< What is being attempted, or -1.
 };
 
 // ---- Work
@@ -221,16 +297,30 @@ struct Step {
 
 using Phase = List<Step>;
 
-/// Runs `ticks` ticks, then `expect`, which reports a failed expectation as a fault.
-struct TestStep {
-  std::int64_t ticks;
-  Phase expect;
-};
-
-struct Test {
+/// A live kernel, to be called once with the range [0, 1).
+struct Script {
   const char* name;
   Place place;
-  List<TestStep> steps;
+  std::int64_t tick;  ///< In a scenario, it runs before this tick's flow.
+  std::int32_t kernel;
+};
+
+struct Scenario {
+  const char* name;
+  List<Script> scripts;  ///< In order of tick, then as written. Empty if it was not compiled in.
+};
+
+/// A live kernel. It is called with [0, n), where n is the rows that `table` had in the flow, if there were any.
+struct Rule {
+  std::int32_t table;
+  std::int32_t kernel;
+};
+
+/// An `add`, `take` or `move`, for the ledger. The columns are -1 for a source or a sink.
+struct Transfer {
+  std::int32_t exchange;  ///< -1 in a script.
+  std::int32_t from, to;
+  Kind kind;  ///< Real or Int.
 };
 
 struct Descriptor {
@@ -241,14 +331,20 @@ struct Descriptor {
   List<Table> tables;
   List<Column> columns;
   List<Group> groups;
+  List<Link> links;
   List<Value> values;  ///< In the order declared.
   List<Site> sites;
   List<Guard> guards;
   List<Kernel> kernels;
   Phase start;
-  Phase tick;   ///< Flow and Latch. The runtime then advances the tick.
+  Phase tick;        ///< Flow and Latch. Then come the invariants and the rules, and then the tick advances.
+  Phase invariants;  ///< Only Runs. A kernel over a table reads only its own row and what the world's kernels store.
+  List<Rule> rules;
   Phase watch;  ///< Run before a tick, it computes what Source::Watch values will be in it. Only skipped values fault.
-  List<Test> tests;
+  List<const char*> exchanges;
+  List<Transfer> transfers;
+  List<Scenario> scenarios;
+  List<Script> tests;
 };
 
 }  // namespace oikos::rt

@@ -44,6 +44,7 @@ struct InputColumn {
   std::vector<Given> given{};
   std::vector<Cell> cells{};
   TextList texts{};
+  bool handles = false;  ///< From a save: a Row's cell is its target's handle, and not a text.
 };
 
 /// A table's rows, in place of its `rows` count. A part with no column is given for no row.
@@ -51,9 +52,12 @@ struct TableInput {
   std::int32_t table = 0;
   std::int64_t rows = 0;
   std::vector<InputColumn> columns{};
+  /// From a save. `ids` rise, and are empty if they count from 0; `next_id` is -1 if it is `rows`.
+  std::vector<std::int64_t> ids{};
+  std::int64_t next_id = -1;
 };
 
-/// At most one entry for each table. Params are the columns of the world's table, which has one row.
+/// At most one entry for each table. Params and the world's state are the columns of its table, which has one row.
 using Input = std::vector<TableInput>;
 
 /// A cell that stops a world from starting.

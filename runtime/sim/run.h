@@ -22,6 +22,12 @@ struct Options {
   std::string out{};  ///< Empty for standard output.
   bool hash = false;
   bool keep_going = false;
+  std::string scenario{};
+  std::string events{};
+  bool ledger = false;
+  std::string save{};
+  std::string load{};
+  std::vector<std::string> drop{};
 };
 
 /// Shows faults as they happen, and then returns ExitStatus::Fault. Throws Failure for anything else that is wrong.
