@@ -58,8 +58,8 @@ struct PartReader {
   RowMap slot_of;
 
   /// Empty for none.
-  std::optional<Cell> operator[](std::int64_t id) const {
-    const std::int64_t slot = slot_of(id);
+  std::optional<Cell> operator[](std::int64_t handle) const {
+    const std::int64_t slot = slot_of(handle);
     if (present && present->get(slot).integer == 0) return std::nullopt;
     return value.get(slot);
   }
@@ -74,6 +74,8 @@ class Storage {
   [[nodiscard]] Cell* cells() { return cells_; }
   [[nodiscard]] const Cell* cells() const { return cells_; }
   [[nodiscard]] std::int64_t rows(std::int32_t table) const { return tables_[table].rows; }
+  [[nodiscard]] std::int64_t id(std::int32_t table, std::int64_t handle) const;
+  [[nodiscard]] std::int64_t next_id(std::int32_t table) const;
 
   /// Its data is null if the column's table has no memory yet, or if the column has been freed.
   [[nodiscard]] Strip strip(Location location) const;

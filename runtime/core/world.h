@@ -17,9 +17,11 @@
 
 namespace oikos::rt {
 
-/// Only the seed changes any result.
+/// Only the first three change any result.
 struct Settings {
   std::int64_t seed = 0;
+  std::int64_t tick = 0;  ///< The number of the first tick.
+  bool loaded = false;    ///< The input comes from a save.
   std::int32_t threads = 1;  ///< At least 1.
   /// The least work that is worth handing to another thread.
   std::int64_t chunk_operations = 150'000;
@@ -58,8 +60,9 @@ class World {
   /// Computes what the Source::Watch values will be in the next tick. It changes no state.
   void watch(const FaultFilter& wanted);
 
-  /// Evaluates a test's expectations.
-  void expect(const TestStep& step);
+  /// Drops the rows that were removed, so that handles count each table's rows from 0 in order of id. It changes no
+  /// state, but ends what Source::Flow and Source::Watch values hold. Call it before reading a whole table.
+  void settle();
 
   /// The faults of the latest of those four calls.
   [[nodiscard]] const Faults& faults() const { return faults_; }
@@ -69,6 +72,10 @@ class World {
   [[nodiscard]] std::int64_t seed() const { return storage_.cells()[seed_cell].integer; }
   [[nodiscard]] const Descriptor& model() const { return storage_.model(); }
   [[nodiscard]] std::int64_t rows(std::int32_t table) const { return storage_.rows(table); }
+  [[nodiscard]] std::int64_t id(std::int32_t table, std::int64_t handle) const { return storage_.id(table, handle); }
+  /// The id of the next row to be born.
+  [[nodiscard]] std::int64_t next_id(std::int32_t table) const { return storage_.next_id(table); }
+  /// It reads by handle, and the cell of a Kind::Row is a handle too.
   [[nodiscard]] PartReader reader(const Part& part) const { return storage_.reader(part); }
   [[nodiscard]] std::string_view text(std::int64_t index) const { return texts_[index]; }
   [[nodiscard]] const Keys& keys() const { return keys_; }
