@@ -54,13 +54,13 @@ namespace oikos::model {
   X(Conserved) /* (amount, its first value): a bool for each key */
 
 // Draws run from Random to Binomial, and aggregates from Sum on; Min and Max are aggregates too.
-#define OIKOS_BUILTINS(X)                                                                                              \
-  X(Negate)                                                                                                            \
-  X(Not)                                                                                                               \
-  X(And) X(Or) X(Equal) X(Less) X(LessEqual) X(Add) X(Subtract) X(Multiply) X(Divide) X(FloorDivide) X(Modulo)         \
-      X(Power) X(Abs) X(Min) X(Max) X(Clamp) X(Floor) X(Ceil) X(Round) X(Sqrt) X(Exp) X(Log) X(Sin) X(Cos) X(DivideOr) \
-          X(Ord) X(Random) X(Chance) X(Uniform) X(Normal) X(Roll) X(Poisson) X(Binomial) X(Sum) X(Count) X(Any) X(All) \
-              X(Mean) X(Quantile) X(Best) X(Pick) X(Top)
+// clang-format off
+#define OIKOS_BUILTINS(X)                                                                                       \
+  X(Negate) X(Not) X(And) X(Or) X(Equal) X(Less) X(LessEqual) X(Add) X(Subtract) X(Multiply) X(Divide)          \
+  X(FloorDivide) X(Modulo) X(Power) X(Abs) X(Min) X(Max) X(Clamp) X(Floor) X(Ceil) X(Round) X(Sqrt) X(Exp)      \
+  X(Log) X(Sin) X(Cos) X(DivideOr) X(Ord) X(Random) X(Chance) X(Uniform) X(Normal) X(Roll) X(Poisson)           \
+  X(Binomial) X(Sum) X(Count) X(Any) X(All) X(Mean) X(Quantile) X(Best) X(Pick) X(Top)
+// clang-format on
 
 #define OIKOS_ENUMERATOR(name) name,
 enum class Op : std::uint8_t { OIKOS_EXPR_OPS(OIKOS_ENUMERATOR) };
