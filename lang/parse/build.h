@@ -1,6 +1,9 @@
-// From what the grammar recognised to the AST. All but `build_program` throw SyntaxError.
+// From what the grammar recognised to the AST. These throw SyntaxError, unless they say that they report it.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,9 +22,38 @@ ast::Message build_message(Syntax text, Reporter& reporter);
 
 ast::TypePtr build_type(Syntax type);
 ast::ExprPtr build_expression(Syntax expression);
-std::vector<ast::Argument> build_arguments(Syntax call);
+ast::Call build_call(Syntax call);
+std::vector<ast::ForClause> build_loops(Syntax owner);
 
-/// Reports each error, and puts `Invalid` or `Broken` in its place.
+// ---- Parts of statements and steps
+
+/// The enumerator that `word` spells, given the words in the enum's order.
+template <class Enum>
+Enum spelled(std::string_view word, std::span<const std::string_view> words) {
+  return static_cast<Enum>(std::ranges::find(words, word) - words.begin());
+}
+
+/// What a clause such as `from "file"` holds. It may be given only once.
+std::optional<Syntax> clause(Syntax statement, Kind kind);
+
+inline std::optional<ast::Name> name_if(std::optional<Syntax> name) {
+  return name ? std::optional(build_name(*name)) : std::nullopt;
+}
+
+inline ast::TypePtr type_if(std::optional<Syntax> type) { return type ? build_type(*type) : nullptr; }
+
+/// Null if there is none. An error is reported, and gives `Invalid`.
+ast::ExprPtr build_or_invalid(std::optional<Syntax> expression, Reporter& reporter);
+
+ast::Binding build_binding(Syntax binding, Reporter& reporter);
+
+/// The first token of what could not be read, past any `private` or behaviour.
+std::uint32_t keyword_of(Syntax broken);
+ast::Broken build_broken(Syntax broken);
+
+// ---- Bodies. These report each error, and put `Invalid` or `Broken` in its place.
+
+ast::Steps build_steps(Syntax body, Reporter& reporter);
 ast::Program build_program(Syntax body, Reporter& reporter);
 
 }  // namespace oikos::parse

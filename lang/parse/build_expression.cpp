@@ -60,13 +60,11 @@ class Parent {
     return loops;
   }
 
-  std::vector<ast::Argument> adopt_arguments(Syntax call) {
-    std::vector<ast::Argument> arguments;
-    for (const Syntax item : call.all(Kind::Item)) {
-      const auto name = item.find(Kind::Name);
-      arguments.push_back({name ? std::optional(build_name(*name)) : std::nullopt, adopt(item)});
-    }
-    return arguments;
+  ast::Call adopt_call(Syntax call) {
+    ast::Call node{build_name(call[0]), {}};
+    for (const Syntax item : call.all(Kind::Item))
+      node.arguments.push_back({name_if(item.find(Kind::Name)), adopt(item)});
+    return node;
   }
 
   template <class Node>
@@ -268,9 +266,14 @@ Operand build_fold(Syntax fold) {
                                               parent.adopt(parts[1])});
 }
 
-Operand build_call(Syntax call) {
+Operand build_call_value(Syntax call) {
   Parent parent;
-  return parent.finish(call.span(), ast::Call{build_name(call[0]), parent.adopt_arguments(call)});
+  return parent.finish(call.span(), parent.adopt_call(call));
+}
+
+Operand build_can(Syntax can) {
+  Parent parent;
+  return parent.finish(can.span(), ast::Can{parent.adopt_call(can[0])});
 }
 
 Operand build_leaf(Syntax leaf) {
@@ -295,7 +298,9 @@ Operand build(Syntax syntax) {
     case Kind::Group:
       return build_group(syntax);
     case Kind::Call:
-      return build_call(syntax);
+      return build_call_value(syntax);
+    case Kind::Can:
+      return build_can(syntax);
     case Kind::Array:
       return build_array(syntax);
     case Kind::Bundle:
@@ -317,6 +322,8 @@ Operand build(Syntax syntax) {
 
 ast::ExprPtr build_expression(Syntax expression) { return build(expression).expr; }
 
-std::vector<ast::Argument> build_arguments(Syntax call) { return Parent().adopt_arguments(call); }
+ast::Call build_call(Syntax call) { return Parent().adopt_call(call); }
+
+std::vector<ast::ForClause> build_loops(Syntax owner) { return Parent().adopt_loops(owner); }
 
 }  // namespace oikos::parse

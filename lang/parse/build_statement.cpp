@@ -11,12 +11,6 @@ namespace {
 
 using StatementNode = decltype(ast::Statement::node);
 
-/// The enumerator that `word` spells, given the words in the enum's order.
-template <class Enum>
-Enum spelled(std::string_view word, std::span<const std::string_view> words) {
-  return static_cast<Enum>(std::ranges::find(words, word) - words.begin());
-}
-
 /// The `##` lines before a statement. A row of `###` is a plain comment.
 std::string doc_comment(Syntax statement) {
   std::string_view gap = statement.tokens().gap_before(statement.first_token());
@@ -31,38 +25,17 @@ std::string doc_comment(Syntax statement) {
   return doc;
 }
 
-/// What a clause such as `from "file"` holds. It may be given only once.
-std::optional<Syntax> clause(Syntax statement, Kind kind) {
-  const std::vector<Syntax> found = statement.all(kind);
-  if (found.size() > 1) fail(Code::Syntax, found[1].span(), sim::quote(found[1].word()) + " is given twice");
-  return found.empty() ? std::nullopt : std::optional(found[0][0]);
-}
-
 std::optional<ast::Quoted> text_if(std::optional<Syntax> text) {
   return text ? std::optional(build_text(*text)) : std::nullopt;
 }
 
-std::optional<ast::Name> name_if(std::optional<Syntax> name) {
-  return name ? std::optional(build_name(*name)) : std::nullopt;
-}
-
-ast::TypePtr type_if(std::optional<Syntax> type) { return type ? build_type(*type) : nullptr; }
-
-/// The token that a statement which could not be read seems to declare.
-std::optional<std::uint32_t> declared_name(Syntax broken) {
-  const Tokens& tokens = broken.tokens();
-  const std::uint32_t name = broken.first_token() + (broken.word() == "private" ? 2 : 1);
-  const bool declares = name < broken.end_token() && is_declaring(tokens[name - 1]);
-  return declares && tokens[name].kind == TokenKind::Name ? std::optional(name) : std::nullopt;
-}
-
-/// Whether that statement may have been meant to declare any other name.
+/// Whether a statement that could not be read may have been meant to declare a name that its Broken lacks.
 bool may_hide_names(Syntax broken) {
   const Tokens& tokens = broken.tokens();
   const std::uint32_t first = broken.first_token();
   if (broken.word() == "//" || tokens[first].kind == TokenKind::Closer) return false;
 
-  const auto name = declared_name(broken);
+  const auto name = build_broken(broken).name ? std::optional(keyword_of(broken) + 1) : std::nullopt;
   for (std::uint32_t at = name.value_or(first); at < broken.end_token(); at = tokens.after(at)) {
     if (tokens.starts_declaration(at) || (tokens[at].text == "{" && tokens[at].unpaired)) return true;
   }
@@ -73,7 +46,8 @@ bool may_hide_names(Syntax broken) {
            !ast::is_among(next.text, ast::clause_words);
   }
   return !tokens.has_arrow(first) && !ast::is_among(broken.word(), ast::guard_words) &&
-         !ast::is_among(broken.word(), ast::words("run", "test", "when", "attempt", "invariant"));
+         !ast::is_among(broken.word(), ast::step_words) && !ast::is_among(broken.word(), ast::behaviour_words) &&
+         !ast::is_among(broken.word(), ast::words("test", "when", "attempt"));
 }
 
 class StatementBuilder {
@@ -128,10 +102,14 @@ class StatementBuilder {
       case Kind::Guard:
         return ast::Guard{spelled<ast::GuardKind>(s.word(), ast::guard_words), expression(s[0]),
                           s.has(Kind::Text) ? build_message(s[1], reporter_) : ast::Message()};
-      case Kind::Run:
-        return ast::Run{expression(s[0])};
+      case Kind::Exchange:
+        return ast::ExchangeDecl{build_name(s[0]), s.word() == "private", bindings(s, Kind::Binding), steps(s)};
+      case Kind::Rule:
+        return rule(s);
       case Kind::Test:
-        return ast::TestDecl{build_text(s[0]), body(s[1])};
+        return ast::TestDecl{build_text(s[0]), steps(s)};
+      case Kind::Scenario:
+        return scenario(s);
       default:
         return broken(s);
     }
@@ -139,26 +117,16 @@ class StatementBuilder {
 
   ast::Broken broken(Syntax s) {
     incomplete_ = incomplete_ || may_hide_names(s);
-    const auto name = declared_name(s);
-    if (!name) return {};
-    return {ast::Name{std::string(s.tokens()[*name].text), s.tokens().span(*name)}};
+    return build_broken(s);
   }
 
-  /// Null if there is none, and `Invalid` if it has an error.
-  ast::ExprPtr expression(std::optional<Syntax> syntax) {
-    try {
-      return syntax ? build_expression(*syntax) : nullptr;
-    } catch (const SyntaxError& error) {
-      reporter_.report(error);
-      return std::make_unique<ast::Expr>(ast::Expr{syntax->span(), ast::Invalid{}});
-    }
-  }
+  ast::ExprPtr expression(std::optional<Syntax> syntax) { return build_or_invalid(syntax, reporter_); }
+
+  ast::Steps steps(Syntax owner) { return build_steps(*owner.find(Kind::Body), reporter_); }
 
   std::vector<ast::Binding> bindings(Syntax s, Kind kind) {
     std::vector<ast::Binding> result;
-    for (const Syntax each : s.all(kind)) {
-      result.push_back({build_name(each[0]), type_if(each.find(Kind::Type)), expression(each.find(Kind::Expression))});
-    }
+    for (const Syntax each : s.all(kind)) result.push_back(build_binding(each, reporter_));
     return result;
   }
 
@@ -171,7 +139,7 @@ class StatementBuilder {
   }
 
   ast::CurveDecl curve(Syntax s) {
-    ast::CurveDecl decl{build_name(s[0]), s.has(Kind::Step), {}, text_if(clause(s, Kind::From))};
+    ast::CurveDecl decl{build_name(s[0]), s.has(Kind::Stepped), {}, text_if(clause(s, Kind::From))};
     for (const Syntax point : s.all(Kind::Entry)) decl.points.push_back({expression(point[0]), expression(point[1])});
     return decl;
   }
@@ -188,8 +156,8 @@ class StatementBuilder {
   }
 
   static ast::InstanceDecl instance(Syntax s) {
-    const Syntax call = *s.find(Kind::Call);
-    ast::InstanceDecl decl{build_name(s[0]), {}, {}, build_name(call[0]), build_arguments(call)};
+    ast::Call call = build_call(*s.find(Kind::Call));
+    ast::InstanceDecl decl{build_name(s[0]), {}, {}, std::move(call.callee), std::move(call.arguments)};
     if (const auto each = s.find(Kind::Each)) {
       decl.variable = build_name((*each)[0]);
       decl.keys = build_name((*each)[1]);
@@ -201,6 +169,24 @@ class StatementBuilder {
     const bool delayed = s.has(Kind::Delayed);
     return {delayed, expression(s[0]), expression(s[delayed ? 2 : 1]), expression(clause(s, Kind::Init)),
             expression(clause(s, Kind::After))};
+  }
+
+  ast::Rule rule(Syntax s) {
+    ast::Rule rule{{}, s.has(Kind::Shuffled)};
+    for (const Syntax choice : s.all(Kind::Choice)) {
+      if (!rule.choices.empty() && !rule.choices.back().condition) {
+        fail(Code::Syntax, choice.span(), "this choice comes after one with no `when`, so it is never taken",
+             "`else` follows a false condition; to follow a failed attempt, use `try f() else { }` in an exchange");
+      }
+      rule.choices.push_back({expression(choice.find(Kind::Expression)), build_call(*choice.find(Kind::Call))});
+    }
+    return rule;
+  }
+
+  ast::ScenarioDecl scenario(Syntax s) {
+    ast::ScenarioDecl decl{build_name(s[0]), {}};
+    for (const Syntax moment : s[1].all(Kind::Moment)) decl.moments.push_back({expression(moment[0]), steps(moment)});
+    return decl;
   }
 
   Reporter& reporter_;

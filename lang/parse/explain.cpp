@@ -139,7 +139,7 @@ std::string hint_for_slip(const Tokens& tokens, const Mismatch& mismatch) {
 }
 
 std::optional<std::string> closest_keyword(std::string_view word) {
-  std::vector<std::string> keywords{"use", "test", "run"};
+  std::vector<std::string> keywords{"use", "test", "when", "attempt"};
   keywords.insert(keywords.end(), ast::role_words.begin(), ast::role_words.end());
   keywords.insert(keywords.end(), ast::declaring_words.begin(), ast::declaring_words.end());
   keywords.insert(keywords.end(), ast::guard_words.begin(), ast::guard_words.end());
@@ -148,6 +148,38 @@ std::optional<std::string> closest_keyword(std::string_view word) {
   if (word == "var") return "state";
   std::erase(keywords, word);
   return sim::closest_name(word, keywords);
+}
+
+std::optional<std::string> closest_step_keyword(std::string_view word) {
+  std::vector<std::string> keywords{"let", "out", "attempt"};
+  keywords.insert(keywords.end(), ast::step_words.begin(), ast::step_words.end());
+  keywords.insert(keywords.end(), ast::behaviour_words.begin(), ast::behaviour_words.end());
+  if (is_among(word, words("delete", "destroy", "kill"))) return "remove";
+  if (is_among(word, words("new", "create"))) return "spawn";
+  if (is_among(word, words("check", "ensure"))) return "require";
+  if (word == "var") return "let";
+  if (word == "return") return "out";
+  if (word == "when") return "if";
+  std::erase(keywords, word);
+  return sim::closest_name(word, keywords);
+}
+
+std::string hint_for_step(const Tokens& tokens, std::uint32_t first) {
+  const std::string_view word = tokens[first].text;
+  if (tokens.has_arrow(first)) return "an edge is no step; write `set x = value`, or use `add` or `take`";
+  if (tokens[first].kind == TokenKind::Name && tokens[first + 1].kind == TokenKind::Name && !tokens[first + 1].breaks) {
+    if (is_among(word, ast::behaviour_words)) return "a step has at most one of `assert`, `always` and `failure`";
+    if (const auto keyword = closest_step_keyword(word)) return fmt::format("did you mean `{}`?", *keyword);
+  }
+  const std::string_view in_place = tokens.find(first, in_place_operators);
+  if (in_place == "+=") return "write `add n to x`";
+  if (in_place == "-=") return "write `take n from x`";
+  if (!in_place.empty() || !tokens.find(first, words("=")).empty()) {
+    return "to change a state, write `set x = value`; to name a value, `let x = value`";
+  }
+  if (tokens[first - 1].text == "assert") return "`assert` marks a step; for a condition, write `assert require c`";
+  if (const auto keyword = closest_step_keyword(word)) return fmt::format("did you mean `{}`?", *keyword);
+  return "a step is a call such as `pay(who)`, or starts with a keyword such as `require`, `let`, `add` or `set`";
 }
 
 }  // namespace
@@ -189,6 +221,17 @@ Diagnostic explain_unknown_statement(const Tokens& tokens, std::uint32_t first) 
   const auto keyword = closest_keyword(word.text);
   return error.hint(keyword ? fmt::format("did you mean `{}`?", *keyword)
                             : "a statement is an edge, or starts with a keyword such as `let`, `state` or `node`");
+}
+
+Diagnostic explain_unknown_step(const Tokens& tokens, std::uint32_t first) {
+  if (tokens[first].text == "//") return explain_slashes(tokens, first);
+  if (auto error = explain_token(tokens, first)) return *error;
+  if (tokens.starts_declaration(first)) {
+    return Diagnostic{Code::Misplaced, tokens.span(first), sim::quote(tokens[first].text) + " cannot be among steps"}
+        .hint("move the declaration outside the braces, or name a value here with `let`");
+  }
+  return Diagnostic{Code::Syntax, tokens.span(first), "a step cannot start with " + sim::quote(tokens[first].text)}
+      .hint(hint_for_step(tokens, first));
 }
 
 }  // namespace oikos::parse

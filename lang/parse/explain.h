@@ -24,4 +24,7 @@ Diagnostic explain_unclosed(const Tokens& tokens, std::uint32_t opener);
 /// For a statement that has no arrow, and starts with no keyword.
 Diagnostic explain_unknown_statement(const Tokens& tokens, std::uint32_t first);
 
+/// For a step that is no call, and starts with no keyword.
+Diagnostic explain_unknown_step(const Tokens& tokens, std::uint32_t first);
+
 }  // namespace oikos::parse

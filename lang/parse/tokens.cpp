@@ -77,11 +77,34 @@ std::uint32_t Tokens::statement_end(std::uint32_t first) const {
   return index;
 }
 
-bool Tokens::has_arrow(std::uint32_t first) const {
+std::string_view Tokens::find(std::uint32_t first, std::span<const std::string_view> symbols) const {
   for (std::uint32_t index = after(first); !(*this)[index].ends_statement(); index = after(index)) {
-    if (tokens_[index].is_arrow()) return true;
+    if (is_among(tokens_[index].text, symbols)) return tokens_[index].text;
   }
-  return false;
+  return {};
+}
+
+bool Tokens::has_arrow(std::uint32_t first) const { return !find(first, words("->", "~>")).empty(); }
+
+bool Tokens::touches_arguments(std::uint32_t index) const {
+  return (*this)[index].kind == TokenKind::Name && (*this)[index + 1].text == "(" && gap_before(index + 1).empty();
+}
+
+bool Tokens::is_lone_call(std::uint32_t first) const {
+  const Token& opener = (*this)[first + 1];
+  if ((*this)[first].kind != TokenKind::Name || opener.text != "(" || opener.breaks) return false;
+  const Token& next = (*this)[opener.group_end];
+  return next.ends_statement() || next.text == "else";
+}
+
+bool Tokens::is_step_keyword(std::uint32_t first) const {
+  const std::string_view next = (*this)[first + 1].text;
+  if (is_among(next, words("=", ".", "?.")) || is_among(next, in_place_operators)) return false;
+  if (!is_lone_call(first)) return true;
+  // These five are whole steps with one operand, which may be in parentheses.
+  const std::string_view word = tokens_[first].text;
+  if (is_among(word, words("require", "expect"))) return true;
+  return is_among(word, words("remove", "emit", "run")) && !touches_arguments(first);
 }
 
 }  // namespace oikos::parse

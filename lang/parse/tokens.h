@@ -3,12 +3,17 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "lang/source/source.h"
+#include "lang/syntax/keywords.h"
 
 namespace oikos::parse {
+
+/// Other languages have these. Each is one Foreign token.
+inline constexpr auto in_place_operators = ast::words("+=", "-=", "*=", "/=");
 
 enum class TokenKind : std::uint8_t {
   Name,
@@ -59,6 +64,9 @@ class Tokens {
   /// The token after the statement that starts at `first`, judged by lines and brackets alone.
   [[nodiscard]] std::uint32_t statement_end(std::uint32_t first) const;
 
+  /// The first of these symbols in that statement, outside brackets; or "".
+  [[nodiscard]] std::string_view find(std::uint32_t first, std::span<const std::string_view> symbols) const;
+
   /// Whether that statement has a `->` or `~>` outside brackets.
   [[nodiscard]] bool has_arrow(std::uint32_t first) const;
 
@@ -67,6 +75,15 @@ class Tokens {
 
   /// A keyword and a name that can be nothing but a declaration.
   [[nodiscard]] bool starts_declaration(std::uint32_t index) const;
+
+  /// A name with a `(` straight after it, and no space between.
+  [[nodiscard]] bool touches_arguments(std::uint32_t index) const;
+
+  /// Whether the step that starts here is nothing but `name(...)`, and perhaps its message.
+  [[nodiscard]] bool is_lone_call(std::uint32_t first) const;
+
+  /// Whether a word such as `take` is a keyword at the start of this step, and not the name of an exchange or a value.
+  [[nodiscard]] bool is_step_keyword(std::uint32_t first) const;
 
  private:
   [[nodiscard]] bool continues_line(std::uint32_t index) const;

@@ -18,13 +18,18 @@ enum class Kind : std::uint8_t {
   // Types
   Type, ArrayOf, Int, Units, Factor, Per, Exponent, Keys, Optional,
   // An Expression holds operands and operators in the order written.
-  Expression, Group, Call, Array, Bundle, If, Match, Solve, Fold, Member, Index, Cast,
+  Expression, Group, Call, Array, Bundle, If, Match, Solve, Fold, Can, Member, Index, Cast,
   // Parts of expressions
   Item, Entry, Arm, For, Last, Filter, By,
   // Statements
-  Broken, Use, Unit, Enum, Record, Fn, Curve, Value, Many, NodeOrInstance, Edge, Entity, Guard, Run, Test,
+  Broken, Use, Unit, Enum, Record, Fn, Curve, Value, Many, NodeOrInstance, Edge, Entity, Guard,
+  Exchange, Rule, Test, Scenario,
   // Parts of statements
-  Body, Binding, Let, Was, From, Column, Cascade, Step, Rows, Each, Delayed, Init, After,
+  Body, Binding, Let, Was, From, Column, Cascade, Stepped, Rows, Each, Delayed, Init, After, Choice, Shuffled, Moment,
+  // A Step holds its Behaviour, one of these or a Let, and the Text of its message.
+  Step, Require, Transfer, Set, Spawn, Remove, Emit, Invoke, Try, Attempt, Branch, Block, Repeat, Run,
+  // Parts of steps
+  Behaviour, To, Outcome,
 };
 // clang-format on
 

@@ -130,13 +130,14 @@ class Printer {
     put(argument.value);
   }
   void put(const Call& e) { write(e.callee, "(", e.arguments, ")"); }
+  void put(const Can& e) { write("can ", e.call); }
   void put(const ForClause& loop) {
-    write(" for ", loop.variable, " in ", loop.source);
+    write("for ", loop.variable, " in ", loop.source);
     clause("..", loop.last);
     clause(" if ", loop.filter);
   }
   void put(const std::vector<ForClause>& loops) {
-    for (const ForClause& loop : loops) put(loop);
+    for (const ForClause& loop : loops) write(" ", loop);
   }
   void put(const Generator& e) {
     write("[", e.element, e.clauses);
@@ -146,7 +147,7 @@ class Printer {
   void put(const ArrayLiteral& e) { write("[", e.elements, "]"); }
   void put(const BundleEntry& entry) { write(entry.key, ": ", entry.value); }
   void put(const BundleLiteral& e) { write("{", e.entries, "}"); }
-  void put(const BundleBuilder& e) { write("{", e.key, ": ", e.value, e.clause, "}"); }
+  void put(const BundleBuilder& e) { write("{", e.key, ": ", e.value, " ", e.clause, "}"); }
   void put(const Solve& e) {
     write("(solve ", e.variable);
     clause(": ", e.type);
@@ -154,23 +155,88 @@ class Printer {
   }
   void put(const Fold& e) { write("(fold ", e.accumulator, " = ", e.start, e.clauses, ": ", e.next, ")"); }
 
+  void put(const Message& message) {
+    put("\"");
+    for (const MessagePiece& piece : message) {
+      escape(piece.text, "\"\\{");
+      if (piece.value) write("{", piece.value, "}");
+    }
+    put("\"");
+  }
+
+  // ---- Steps
+
+  void put(const Step& step) {
+    write(spelling(step.behaviour), step.behaviour == Behaviour::Plain ? "" : " ");
+    visit(step.node);
+    clause(" else ", step.message);
+  }
+  void put(const Steps& steps) {
+    put("{");
+    for (const Step& step : steps) write(&step == steps.data() ? "" : "; ", step);
+    put("}");
+  }
+  void result(const std::optional<Name>& name) {
+    if (name) write("let ", *name, " = ");
+  }
+  void put(const Require& s) { write(s.expects ? "expect " : "require ", s.condition); }
+  void put(const Bind& s) { write(s.is_out ? "out " : "let ", s.binding); }
+  void put(const Transfer& s) {
+    write(!s.from ? "add " : !s.to ? "take " : "move ", s.amount);
+    clause(" from ", s.from);
+    clause(" to ", s.to);
+  }
+  void put(const Set& s) { write("set ", s.target, " = ", s.value); }
+  void put(const Spawn& s) {
+    result(s.result);
+    write("spawn ", s.call);
+  }
+  void put(const Remove& s) { write("remove ", s.row); }
+  void put(const Emit& s) { write("emit ", s.record); }
+  void put(const Invoke& s) {
+    result(s.result);
+    write(s.mode == Invoke::Mode::Try ? "try " : s.mode == Invoke::Mode::Attempt ? "attempt " : "", s.call);
+    if (s.expected) write(" is ", spelling(*s.expected));
+    if (!s.otherwise.empty()) write(" else ", s.otherwise);
+  }
+  static bool is_lone_if(const Steps& steps) {
+    if (steps.size() != 1 || steps[0].behaviour != Behaviour::Plain || steps[0].message) return false;
+    const auto* branch = std::get_if<Branch>(&steps[0].node);
+    return branch != nullptr && branch->condition;
+  }
+  void put(const Branch& s) {
+    if (s.condition) write("if ", s.condition, " ");
+    put(s.then);
+    if (s.otherwise.empty()) return;
+    put(" else ");
+    is_lone_if(s.otherwise) ? put(s.otherwise[0]) : put(s.otherwise);
+  }
+  void put(const Repeat& s) {
+    for (const ForClause& loop : s.clauses) write(loop, " ");
+    put(s.body);
+  }
+  void put(const Run& s) { write("run ", s.ticks); }
+
   // ---- Statements
 
-  void put(const Program& program) { lines(program.statements); }
-  void lines(const Body& body) {
-    for (const Statement& statement : body) {
+  template <class Item>
+  void lines(const std::vector<Item>& items) {
+    for (const Item& item : items) {
       out_.append(indent_, ' ');
-      visit(statement.node);
-      put("\n");
+      write(item, "\n");
     }
   }
-  void put(const Body& body) {
+  template <class Item>
+  void block(const std::vector<Item>& items) {
     put(" {\n");
     indent_ += 2;
-    lines(body);
+    lines(items);
     indent_ -= 2;
     out_.append(indent_, ' ') += '}';
   }
+  void put(const Program& program) { lines(program.statements); }
+  void put(const Body& body) { block(body); }
+  void put(const Statement& statement) { visit(statement.node); }
   void put(const Broken& s) {
     put("<broken");
     clause(" ", s.name);
@@ -235,16 +301,32 @@ class Printer {
   }
   void put(const Guard& s) {
     write(spelling(s.kind), " ", s.value);
-    if (s.message.empty()) return;
-    put(" else \"");
-    for (const MessagePiece& piece : s.message) {
-      escape(piece.text, "\"\\{");
-      if (piece.value) write("{", piece.value, "}");
-    }
-    put("\"");
+    if (!s.message.empty()) write(" else ", s.message);
   }
-  void put(const Run& s) { write("run ", s.ticks); }
-  void put(const TestDecl& s) { write("test ", Text{s.name.text}, s.body); }
+  void put(const ExchangeDecl& s) {
+    write(s.is_private ? "private " : "", "exchange ", s.name, "(", s.parameters, ")");
+    block(s.steps);
+  }
+  void put(const Rule& s) {
+    for (const Choice& choice : s.choices) {
+      put(&choice == s.choices.data() ? "" : " else ");
+      if (choice.condition) write("when ", choice.condition, " ");
+      write("attempt ", choice.call);
+    }
+    put(s.shuffled ? " shuffled" : "");
+  }
+  void put(const TestDecl& s) {
+    write("test ", Text{s.name.text});
+    block(s.steps);
+  }
+  void put(const Moment& moment) {
+    write("at ", moment.tick);
+    block(moment.steps);
+  }
+  void put(const ScenarioDecl& s) {
+    write("scenario ", s.name);
+    block(s.moments);
+  }
 
   std::string out_;
   std::size_t indent_ = 0;
@@ -254,6 +336,8 @@ class Printer {
 
 std::string print(const Expr& expr) { return Printer::print(expr); }
 std::string print(const TypeExpr& type) { return Printer::print(type); }
+std::string print(const Call& call) { return Printer::print(call); }
+std::string print(const Step& step) { return Printer::print(step); }
 std::string print(const Program& program) { return Printer::print(program); }
 
 }  // namespace oikos::ast

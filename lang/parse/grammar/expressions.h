@@ -49,11 +49,22 @@ inline constexpr Literal fold_hint = "a loop is written `fold total = 0 for x in
 struct Fold : Node<Kind::Fold, Binder<"fold", Is<"=">>, MustBe<"=", fold_hint>, Expression,
                    Must<plus<For>, "`for`", fold_hint>, MustBe<":", fold_hint>, Expression> {};
 
-struct ExchangeValue
-    : Unsupported<"`can` and `spawn` belong to exchanges, which are not supported yet", Is<"can", "spawn">, PlainName> {
-};
+template <Literal Hint>
+struct MustCall : Node<Kind::Call, MustName, Must<Arguments, "`(`", Hint>> {};
+struct ExchangeCall : MustCall<"an exchange's arguments go in parentheses, even when there are none"> {};
 
-struct Named : sor<Solve, Fold, ExchangeValue, Node<Kind::Call, Name, Arguments>, Name> {};
+/// The name that makes a keyword of the `can` before it. In `add can to (x).y`, there is none.
+struct Callee {
+  static bool match(Cursor& in) {
+    return in.take_if(in.tokens.is_plain_name(in.place.token) || in.tokens.touches_arguments(in.place.token));
+  }
+};
+struct Can : Node<Kind::Can, Is<"can">, at<Callee>, ExchangeCall> {};
+struct StepAsValue : Mistake<"this is a step, so it cannot be part of a value",
+                             "only `let x = spawn E(...)` and `let r = attempt f(...)` name what a step gives",
+                             Is<"spawn", "attempt", "try">, Callee, Is<"(">> {};
+
+struct Named : sor<Solve, Fold, Can, StepAsValue, Node<Kind::Call, Name, Arguments>, Name> {};
 struct Primary : sor<Named, Number, Text, Node<Kind::Constant, Is<"true", "false", "none", "self">>,
                      Node<Kind::Group, Parentheses<Item>>, Node<Kind::Array, Brackets<List<Item>>>,
                      Node<Kind::Bundle, Braces<List<Entry>>>, If, Match> {};

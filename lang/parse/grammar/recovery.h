@@ -38,6 +38,9 @@ struct Recovering {
 template <class Statement, class End>
 struct Statements : star<JoinLines, not_at<End>, sor<Is<";">, Recovering<Statement>>> {};
 
+template <class Each>
+struct BodyOf : Must<Node<Kind::Body, Block<Nested<Statements<Each, AtBodyEnd>>>>, "`{`"> {};
+
 /// What is left when a word is no keyword and cannot start an edge either.
 struct UnknownStatement {
   static bool match(Cursor& in) {

@@ -1,15 +1,11 @@
 // The grammar of statements. Any of them parses in any body; the checker says which belong where.
 #pragma once
 
-#include "lang/parse/grammar/expressions.h"
-#include "lang/parse/grammar/recovery.h"
+#include "lang/parse/grammar/steps.h"
 
 namespace oikos::parse::grammar {
 
 struct Statement;
-
-template <class Each>
-struct BodyOf : Must<Node<Kind::Body, Block<Nested<Statements<Each, AtBodyEnd>>>>, "`{`"> {};
 
 struct Was : Node<Kind::Was, Is<"was">, MustName> {};
 struct From : Node<Kind::From, Is<"from">, MustText> {};
@@ -30,7 +26,7 @@ struct Enum : Node<Kind::Enum, Is<"enum">, MustName, ListOrFile<Node<Kind::Entry
 
 struct Point : Node<Kind::Entry, Expression, MustBe<":", "a curve's points are written `{0: 10, 5: 20}`">, Expression> {
 };
-struct Curve : Node<Kind::Curve, Is<"curve">, MustName, opt<Node<Kind::Step, Is<"step">>>, ListOrFile<Point>> {};
+struct Curve : Node<Kind::Curve, Is<"curve">, MustName, opt<Node<Kind::Stepped, Is<"step">>>, ListOrFile<Point>> {};
 
 struct Field : Node<Kind::Binding, MustName, Must<Annotation, "`:` and a type">, opt<Initializer>> {};
 struct Record : Node<Kind::Record, Is<"record">, MustName, Must<Block<List<Field>>, "`{`">> {};
@@ -64,7 +60,7 @@ struct Many
 inline constexpr Literal instance_hint = "an instance is written `node name = Kind()`";
 struct Instance
     : seq<opt<Node<Kind::Each, Brackets<MustName, MustBe<"in">, MustName>>, Must<at<Is<"=">>, "`=`", instance_hint>>,
-          Is<"=">, Node<Kind::Call, MustName, Must<Arguments, "`(`", instance_hint>>> {};
+          Is<"=">, MustCall<instance_hint>> {};
 struct NodeOrInstance
     : Node<Kind::NodeOrInstance,
            sor<seq<Is<"node">, MustName, sor<Instance, BodyOf<Statement>>>,
@@ -81,35 +77,52 @@ struct Rows : sor<From, Unsupported<"grids are not supported yet", Is<"grid">>,
 struct Entity : Node<Kind::Entity, Is<"entity">, MustName, opt<Was>, star<Rows>,
                      Must<at<Is<"{">>, "`from`, `rows` or `{`">, BodyOf<Statement>> {};
 
-// ---- Guards and tests
+// ---- Guards, exchanges, rules and scripts
 
-struct Guard : Node<Kind::Guard, IsAmong<ast::guard_words>, Expression, opt<Is<"else">, MustText>> {};
-struct Run : Node<Kind::Run, Is<"run">, Expression> {};
+struct Guard : Node<Kind::Guard, IsAmong<ast::guard_words>, not_at<Is<"=">>, Expression, opt<Is<"else">, MustText>> {};
 
-struct StepStart : sor<Is<"require", "add", "take", "move", "set", "spawn", "remove", "emit", "try", "attempt",
-                          "assert", "always", "failure", "if", "for", "{">,
-                       seq<not_at<sor<Is<"run">, IsAmong<ast::guard_words>>>, AnyName, Is<"(">>> {};
-template <class... Start>
-using Step = Unsupported<"exchange steps are not supported yet, so a test can only `run` and `expect`", Start...>;
-struct TestStatement : sor<Step<not_at<HasArrow>, StepStart>, seq<Statement, opt<Step<Is<"else">>>>> {};
-struct Test : Node<Kind::Test, Is<"test">, MustText, BodyOf<TestStatement>> {};
+struct Exchange
+    : Node<Kind::Exchange, opt<Is<"private">>, Is<"exchange">, MustName,
+           Must<Parentheses<List<Parameter>>, "`(`", "write `exchange rest(who: Person) { }`, or `rest()`">, StepBody> {
+};
+
+inline constexpr Literal rule_hint = "a rule is written `when c attempt f(x) else when d attempt g(x)`";
+struct ExpectedOutcome : Refuse<Code::Misplaced, "a rule cannot expect an outcome",
+                                "`attempt f() is ok` belongs in a test or a scenario", Is<"is">> {};
+struct Choice : Node<Kind::Choice, opt<Is<"when">, Expression>,
+                     Must<seq<JoinLines, Is<"attempt">>, "`attempt`", rule_hint>, ExchangeCall, opt<ExpectedOutcome>> {
+};
+struct Shuffled : sor<Is<"shuffled">, seq<JoinLines, Is<"shuffled">, AtStatementEnd>> {};
+struct Rule : Node<Kind::Rule, at<Is<"when", "attempt">, not_at<Is<"=">>>, Choice, star<Is<"else">, Choice>,
+                   opt<Node<Kind::Shuffled, Shuffled>>> {};
+
+struct Test : Node<Kind::Test, Is<"test">, MustText, StepBody> {};
+
+struct Moment : Node<Kind::Moment, MustBe<"at", "a scenario's steps go within `at 0 { }`, which names their tick">,
+                     Expression, StepBody> {};
+struct Scenario : Node<Kind::Scenario, Is<"scenario">, MustName, BodyOf<Moment>> {};
+
+struct AtLoneCall {
+  static bool match(Cursor& in) { return in.tokens.is_lone_call(in.place.token); }
+};
+struct StepStart : sor<seq<AtStepKeyword, sor<IsAmong<ast::step_words>, IsAmong<ast::behaviour_words>>,
+                           not_at<sor<IsA<TokenKind::Text>, Is<":">>>>,
+                       AtLoneCall, Is<"for">, seq<Is<"if">, Expression, Is<"{">>> {};
+struct StrayStep : Refuse<Code::Misplaced, "a step belongs in an exchange, a test or a scenario",
+                          "put it in `exchange name() { }`; the rule `attempt name()` then runs that each tick",
+                          not_at<HasArrow>, StepStart> {};
 
 // ---- All of them
 
-struct Later
-    : sor<Unsupported<"exchanges are not supported yet", opt<Is<"private">>, Is<"exchange">, AnyName>,
-          Unsupported<"views are not supported yet", Is<"view">, AnyName>,
-          Unsupported<"scenarios are not supported yet", Is<"scenario">, AnyName>,
-          Unsupported<"rules (`when` and `attempt`) are not supported yet", Is<"when", "attempt">, not_at<Is<"=">>>,
-          Unsupported<"invariants are not supported yet", Is<"invariant">, not_at<Is<"=">>>,
-          Unsupported<"parts (`part` and `include`) are not supported yet", Is<"part", "include">, AnyName>,
-          Unsupported<"keys of several fields are not supported yet", Is<"key">, Is<"(">>> {};
+struct Later : sor<Unsupported<"views are not supported yet", Is<"view">, AnyName>,
+                   Unsupported<"parts (`part` and `include`) are not supported yet", Is<"part", "include">, AnyName>,
+                   Unsupported<"keys of several fields are not supported yet", Is<"key">, Is<"(">>> {};
 
 /// A keyword is a plain name if an expression can go on from it and an arrow follows: `state + 1 ~> state`.
 struct StartsWithValue : seq<at<AnyName, sor<BinaryOperator, Is<"->", "~>", "(", "[", ".", "?.", "as">>>, HasArrow> {};
 
 struct Statement : sor<seq<StartsWithValue, Edge>, Later, Value, NodeOrInstance, Use, Unit, Enum, Record, Fn, Curve,
-                       Many, Entity, Guard, Run, Test, UnknownStatement, Edge> {};
+                       Many, Entity, Guard, Exchange, Rule, Test, Scenario, StrayStep, UnknownStatement, Edge> {};
 
 struct File : Node<Kind::Body, Statements<Statement, IsA<TokenKind::End>>> {};
 

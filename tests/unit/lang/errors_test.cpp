@@ -4,26 +4,13 @@
 
 #include "lang/parse/limits.h"
 #include "tests/unit/lang/parsed.h"
+#include "tests/unit/lang/slips.h"
 
 namespace oikos::testing {
 namespace {
 
 using Catch::Matchers::Contains;
 using Catch::Matchers::EndsWith;
-
-struct Slip {
-  std::string text, error, words;
-};
-
-void check_slips(const std::vector<Slip>& slips) {
-  for (const Slip& slip : slips) {
-    const Parsed parsed(slip.text + "\nlet next = 1\n");
-    INFO(slip.text.substr(0, 80));
-    CHECK(parsed.errors() == slip.error);
-    CHECK_THAT(parsed.report(), Contains(slip.words));
-    CHECK_THAT(parsed.printed(), EndsWith("\nlet next = 1\n"));
-  }
-}
 
 TEST_CASE("the usual slips get a hint") {
   check_slips({
@@ -87,11 +74,7 @@ TEST_CASE("a bracket or text that is left open is shown where it starts") {
 
 TEST_CASE("features that are still to come are skipped whole") {
   check_slips({
-      {"private exchange e(a: A) {\n  take 1 from a.b\n}", "1:1 unsupported", "exchanges"},
       {"view v() { out a = \"{b}\" }", "1:1 unsupported", "views"},
-      {"scenario s { at 1 { set a = 2 } }", "1:1 unsupported", "scenarios"},
-      {"when (a) attempt b()\nelse when c attempt d()", "1:1 unsupported", "rules"},
-      {"invariant a > 0 else \"no\"", "1:1 unsupported", "invariants"},
       {"part P { state a = 0 }", "1:1 unsupported", "parts"},
       {"entity E { include P }", "1:12 unsupported", "parts"},
       {"entity E grid 4 by 4 wrap { }", "1:10 unsupported", "grids"},
@@ -99,14 +82,11 @@ TEST_CASE("features that are still to come are skipped whole") {
       {"link a: A? acyclic", "1:12 unsupported", "acyclic"},
       {"key (a, b)", "1:1 unsupported", "several fields"},
       {"let a = share(1, among: (b, c))", "1:18 unsupported", "several links"},
-      {"let a = can b()", "1:9 unsupported", "exchanges"},
-      {"test \"t\" { set a = 1; run 1 }", "1:12 unsupported", "steps"},
-      {"test \"t\" { if a { b() } else { c() } }", "1:12 unsupported", "steps"},
   });
 }
 
 TEST_CASE("each broken statement keeps its name and spares its neighbours") {
-  const Parsed parsed("node N {\n  in a: 3\n  out b = 1 1; out c = 1 < 2 < 3\n}\na + -> b\nexchange e() {}\nin d");
+  const Parsed parsed("node N {\n  in a: 3\n  out b = 1 1; out c = 1 < 2 < 3\n}\na + -> b\nview e() {}\nin d");
   CHECK(parsed.errors() == "2:9 syntax, 3:13 syntax, 5:5 syntax, 6:1 unsupported, 3:30 syntax");
   CHECK(parsed.printed() ==
         "node N {\n  <broken a>\n  <broken b>\n  out c = <invalid>\n}\n<broken>\n<broken e>\nin d\n");
@@ -135,6 +115,9 @@ TEST_CASE("text within the limits parses, and text past them gets one error") {
            {"let a = ", "f(1 for x in ", "1", ")", 199},
            {"let a = ", "{k: ", "1", "}", 199},
            {"", "node N {", "", "}", 200},
+           {"exchange e() ", "{", "", "}", 200},
+           {"exchange e() {", "if a {} else ", "{}", "", 199},
+           {"exchange e() {", "for x in xs ", "{}", "", 199},
            {"in a: ", "[", "real", "]", 199},
            {"in a: real", "", "", "[G]", 200},
            {"let a = ", "", "1", " + 1", 999},
@@ -144,7 +127,8 @@ TEST_CASE("text within the limits parses, and text past them gets one error") {
            {"let a = ", "if b then 1 else ", "1", "", 999},
        }) {
     const auto text = [&shape](int n) {
-      return shape.lead + repeat(shape.before, n) + shape.middle + repeat(shape.after, n);
+      const std::string close = shape.lead.ends_with('{') ? "}" : "";
+      return shape.lead + repeat(shape.before, n) + shape.middle + repeat(shape.after, n) + close;
     };
     INFO(text(2));
     CHECK_THAT(canonical(text(shape.most)), !Contains("error"));
@@ -183,6 +167,16 @@ entity E from "é.csv" {
   fold s = 0 for x in m if not x.l?.b: s // 2 as coin ~> n.a init 0 after 2
 }
 check best(e for e in E by e.id) != none else "{n.b} and \n"
+when can x(1) attempt x(2)
+else attempt y() shuffled
+private exchange x(n: int) {
+  assert require n > 0 else "{n}"
+  always move (n) from a.from to b.to
+  let e = spawn E(l: none)
+  if a { remove e } else if b { take(n) } else { try y() else { set a = 1 } }
+  failure for e in E { emit Name(first: "a") }
+}
+scenario s { at 1 { let r = attempt x(1) is ok } }
 test "t" { run 3; expect [1, 2] == a }
 )";
 
@@ -205,7 +199,7 @@ TEST_CASE("mutated text gets errors that lie within it, or prints as text that m
   REQUIRE(Parsed(std::string(sample)).errors().empty());
   std::mt19937 random(2);
   int accepted = 0;
-  for (int round = 0; round < 3000; ++round) {
+  for (int round = 0; round < 5000; ++round) {
     const std::string text = mutate(random);
     INFO(text);
     const Parsed parsed(text);

@@ -127,11 +127,6 @@ TEST_CASE("every keyword that is not reserved is a legal name") {
   const std::string word = GENERATE("state", "unit", "from", "class", "solve", "fold", "by", "as", "init", "after",
                                     "run", "let", "out", "key", "node", "check", "test", "use", "int", "was", "rows",
                                     "step", "when", "part", "view", "can", "set", "private", "return", "column");
-  const auto with_word = [&word](const std::string& pattern) {
-    std::string text;
-    for (const char c : pattern) text += c == '@' ? word : std::string(1, c);
-    return text;
-  };
   for (const auto& [text, meaning] : Examples{
            {"state @ = @\n@ + 1 ~> @", "state @ = @\n(@ + 1) ~> @"},
            {"in @\n@ ~> @.@ init @ after @", "in @\n@ ~> @.@ init @ after @"},
@@ -142,12 +137,12 @@ TEST_CASE("every keyword that is not reserved is a legal name") {
            {"fn @(@) { let @ = {@: f(@: @)}; @ }", "fn @(@) {let @ = {@: f(@: @)}; @}"},
            {"enum @ { @ was @ }; entity @ rows @ {}", "enum @ {@ was @}\nentity @ rows @ {\n}"},
        }) {
-    CHECK(canonical(with_word(text)) == with_word(meaning));
+    CHECK(canonical(with_word(text, word)) == with_word(meaning, word));
   }
 }
 
 TEST_CASE("a keyword stays one before a bracket or a minus") {
-  CHECK(canonical("check (a) > 1; run (3); expect -a < 0") == "check (a > 1)\nrun 3\nexpect ((-a) < 0)");
+  CHECK(canonical("check (a) > 1; invariant -a < 0") == "check (a > 1)\ninvariant ((-a) < 0)");
 }
 
 TEST_CASE("spans and documentation") {

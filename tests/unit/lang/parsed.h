@@ -51,6 +51,13 @@ inline std::string repeat(const std::string& text, int times) {
   return all;
 }
 
+/// `pattern` with `word` in place of each `@`.
+inline std::string with_word(const std::string& pattern, const std::string& word) {
+  std::string text;
+  for (const char c : pattern) text += c == '@' ? word : std::string(1, c);
+  return text;
+}
+
 /// Pairs of an input and what it must give.
 using Examples = std::vector<std::pair<std::string, std::string>>;
 
