@@ -27,22 +27,42 @@ class DescriptorPrinter {
   explicit DescriptorPrinter(std::string& text) : text_(text) {}
 
   std::string print(const rt::Descriptor& descriptor, std::size_t kernel_count) {
-    const auto& [name, cells, texts, enums, tables, columns, groups, values, sites, guards, kernels, start, tick, watch,
-                 tests] = descriptor;
+    const auto& [name, cells, texts, enums, tables, columns, groups, links, values, sites, guards, kernels, start, tick,
+                 invariants, rules, watch, exchanges, transfers, scenarios, tests] = descriptor;
     std::vector<std::string> kernel_names(kernel_count);
     for (std::size_t i = 0; i < kernel_count; ++i) kernel_names[i] = kernel_name(i);
-    return braces({print(name), print(cells), list("const char*", texts), list("rt::Enum", enums),
-                   list("rt::Table", tables), list("rt::Column", columns), list("rt::Group", groups),
-                   list("rt::Value", values), list("rt::Site", sites), list("rt::Guard", guards),
-                   array("rt::Kernel", kernel_names), list("rt::Step", start), list("rt::Step", tick),
-                   list("rt::Step", watch), list("rt::Test", tests)});
+    return braces({print(name),
+                   print(cells),
+                   list("const char*", texts),
+                   list("rt::Enum", enums),
+                   list("rt::Table", tables),
+                   list("rt::Column", columns),
+                   list("rt::Group", groups),
+                   list("rt::Link", links),
+                   list("rt::Value", values),
+                   list("rt::Site", sites),
+                   list("rt::Guard", guards),
+                   array("rt::Kernel", kernel_names),
+                   list("rt::Step", start),
+                   list("rt::Step", tick),
+                   list("rt::Step", invariants),
+                   list("rt::Rule", rules),
+                   list("rt::Step", watch),
+                   list("const char*", exchanges),
+                   list("rt::Transfer", transfers),
+                   list("rt::Scenario", scenarios),
+                   list("rt::Script", tests)});
   }
 
  private:
   std::string array(std::string_view type, const std::vector<std::string>& items) {
     if (items.empty()) return "{}";
-    const std::string name = fmt::format("list_{}", arrays_++);
-    fmt::format_to(std::back_inserter(text_), "constexpr {} {}[] = {{{}}};\n", type, name, fmt::join(items, ",\n    "));
+    // Equal lists, such as the paths of bundles over one enum, are printed once.
+    const auto [entry, fresh] = arrays_.try_emplace(fmt::format("{}[] = {{{}}}", type, fmt::join(items, ",\n    ")),
+                                                    fmt::format("list_{}", arrays_.size()));
+    const std::string& name = entry->second;
+    if (fresh)
+      fmt::format_to(std::back_inserter(text_), "constexpr {} {}{};\n", type, name, entry->first.substr(type.size()));
     return braces({name, fmt::to_string(items.size())});
   }
 
@@ -71,8 +91,9 @@ class DescriptorPrinter {
   static std::string print(std::int64_t number) { return fmt::to_string(number); }
 
   static std::string print(const rt::Column& column) {
-    const auto& [table, cell, keys, element, lifetime] = column;
-    return braces({print(table), print(cell), print(keys), key("Element", element), key("Lifetime", lifetime)});
+    const auto& [table, cell, keys, element, lifetime, version_cell] = column;
+    return braces({print(table), print(cell), print(keys), key("Element", element), key("Lifetime", lifetime),
+                   print(version_cell)});
   }
 
   static std::string print(const rt::Location& location) {
@@ -92,10 +113,12 @@ class DescriptorPrinter {
   }
 
   std::string print(const rt::Table& table) {
-    const auto& [name, place, data, rows_cell, stride_cell, rows_value, key_value, blocks_of, home, handle_by_slot,
-                 slot_by_handle] = table;
-    return braces({print(name), print(place), print(data), print(rows_cell), print(stride_cell), print(rows_value),
-                   print(key_value), print(blocks_of), print(home), print(handle_by_slot), print(slot_by_handle)});
+    const auto& [name, was, place, data, rows_cell, stride_cell, rows_value, key_value, blocks_of, home, handle_by_slot,
+                 slot_by_handle, sparse_cell, ids, version_cell, dead, live] = table;
+    return braces({print(name), print(was), print(place), print(data), print(rows_cell), print(stride_cell),
+                   print(rows_value), print(key_value), print(blocks_of), print(home), print(handle_by_slot),
+                   print(slot_by_handle), print(sparse_cell), print(ids), print(version_cell), print(dead),
+                   print(live)});
   }
 
   static std::string print(const rt::Group& group) {
@@ -103,21 +126,26 @@ class DescriptorPrinter {
     return braces({print(table), print(parent), print(link_value), print(begin), print(end), print(order)});
   }
 
-  std::string print(const rt::Enum& enumeration) {
-    const auto& [name, keys] = enumeration;
-    return braces({print(name), list("const char*", keys)});
+  static std::string print(const rt::Link& link) {
+    const auto& [value, group, on_removal] = link;
+    return braces({print(value), print(group), key("OnRemoval", on_removal)});
   }
 
-  static std::string print(const rt::Part& part) {
-    const auto& [suffix, kind, required, target, value, present, given] = part;
-    return braces(
-        {print(suffix), key("Kind", kind), print(required), print(target), print(value), print(present), print(given)});
+  std::string print(const rt::Enum& enumeration) {
+    const auto& [name, keys, was] = enumeration;
+    return braces({print(name), list("const char*", keys), list("const char*", was)});
+  }
+
+  std::string print(const rt::Part& part) {
+    const auto& [suffix, path, turn, kind, required, target, value, present, given] = part;
+    return braces({print(suffix), list("std::int32_t", path), print(turn), key("Kind", kind), print(required),
+                   print(target), print(value), print(present), print(given)});
   }
 
   std::string print(const rt::Value& value) {
-    const auto& [name, header, place, table, role, source, parts, uses] = value;
-    return braces({print(name), print(header), print(place), print(table), key("Role", role), key("Source", source),
-                   list("rt::Part", parts), list("std::int32_t", uses)});
+    const auto& [name, was, header, place, table, role, source, parts, uses] = value;
+    return braces({print(name), print(was), print(header), print(place), print(table), key("Role", role),
+                   key("Source", source), list("rt::Part", parts), list("std::int32_t", uses)});
   }
 
   static std::string print(const rt::MessagePiece& piece) {
@@ -131,8 +159,8 @@ class DescriptorPrinter {
   }
 
   static std::string print(const rt::Guard& guard) {
-    const auto& [table, value] = guard;
-    return braces({print(table), print(value)});
+    const auto& [table, value, exchange] = guard;
+    return braces({print(table), print(value), print(exchange)});
   }
 
   static std::string print(const rt::Cost& cost) {
@@ -145,18 +173,28 @@ class DescriptorPrinter {
     return braces({key("Action", action), print(subject), print(other), list("rt::Cost", costs)});
   }
 
-  std::string print(const rt::TestStep& step) {
-    const auto& [ticks, expect] = step;
-    return braces({print(ticks), list("rt::Step", expect)});
+  std::string print(const rt::Script& script) {
+    const auto& [name, place, tick, kernel] = script;
+    return braces({print(name), print(place), print(tick), print(kernel)});
   }
 
-  std::string print(const rt::Test& test) {
-    const auto& [name, place, steps] = test;
-    return braces({print(name), print(place), list("rt::TestStep", steps)});
+  std::string print(const rt::Scenario& scenario) {
+    const auto& [name, scripts] = scenario;
+    return braces({print(name), list("rt::Script", scripts)});
+  }
+
+  static std::string print(const rt::Rule& rule) {
+    const auto& [table, kernel] = rule;
+    return braces({print(table), print(kernel)});
+  }
+
+  static std::string print(const rt::Transfer& transfer) {
+    const auto& [exchange, from, to, kind] = transfer;
+    return braces({print(exchange), print(from), print(to), key("Kind", kind)});
   }
 
   std::string& text_;
-  std::size_t arrays_ = 0;
+  std::unordered_map<std::string, std::string> arrays_;
   std::unordered_map<std::string_view, std::string> texts_;
 };
 

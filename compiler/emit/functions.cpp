@@ -152,6 +152,8 @@ class FunctionPrinter {
       case Op::Service:
         return line("[[maybe_unused]] const {} {} = service(worker, {}, {});", name(instruction.type), name(value),
                     instruction.immediate, fmt::join(operands, ", "));
+      case Op::Invoke:
+        return line("{}(p0, I64({}), I64({}), worker);", kernel_name(instruction.immediate), operands[0], operands[1]);
       case Op::Return:
         return line("return {};", operands[0]);
       default:

@@ -95,13 +95,15 @@ Value* Operations::call_by_lane(llvm::StringRef name, Operands arguments,
 
 /// The arguments are scalars: the condition, then those of rt::Worker::call.
 Value* Operations::call_worker(Operands arguments) {
-  return unless(to_flags(arguments[0]), Odds::Even, builder_.getInt64(0), [&] {
+  const auto call = [&] {
     llvm::Type* integer = builder_.getInt64Ty();
     auto* signature =
         llvm::FunctionType::get(integer, {builder_.getPtrTy(), integer, integer, integer, integer}, false);
     return builder_.CreateCall(signature, builder_.CreateLoad(builder_.getPtrTy(), arguments[1]),
                                arguments.drop_front());
-  });
+  };
+  if (arguments[0] == builder_.getTrue()) return call();
+  return unless(to_flags(arguments[0]), Odds::Even, builder_.getInt64(0), call);
 }
 
 Value* Operations::service(Value* worker, std::int64_t service, Operands operands) {

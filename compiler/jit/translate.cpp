@@ -19,6 +19,7 @@ using ir::Op;
 /// How many instructions inlining may add to a function. A call costs its caller every vector register, but once there
 /// are many, compiling a copy for each costs more.
 constexpr std::size_t inlining_budget = 500;
+constexpr std::size_t cells_parameter = 0;
 constexpr std::size_t worker_parameter = 3;
 
 /// What the functions of one output share.
@@ -28,6 +29,15 @@ struct Unit {
   bool optimise;
   llvm::Module& output;
 };
+
+/// A kernel of the other tier stays a declaration, for the linker to resolve.
+llvm::Function& kernel_in(llvm::Module& output, const ir::Function& kernel) {
+  if (llvm::Function* known = output.getFunction(symbol(kernel))) return *known;
+  llvm::IRBuilder<> types(output.getContext());
+  auto* signature = llvm::FunctionType::get(
+      types.getVoidTy(), {types.getPtrTy(), types.getInt64Ty(), types.getInt64Ty(), types.getPtrTy()}, false);
+  return declare(output, symbol(kernel), signature, llvm::GlobalValue::ExternalLinkage);
+}
 
 class FunctionWriter {
  public:
@@ -137,6 +147,10 @@ class FunctionWriter {
         break;
       case Op::Service:
         return operations_.service(frame.arguments[worker_parameter], immediate, operands);
+      case Op::Invoke:
+        return builder_.CreateCall(
+            &kernel_in(unit_.output, unit_.module.kernels[immediate]),
+            {frame.arguments[cells_parameter], operands[0], operands[1], frame.arguments[worker_parameter]});
       case Op::Return:
         frame.result = operands[0];
         break;
@@ -202,13 +216,7 @@ class FunctionWriter {
 void translate(const ir::Module& module, std::span<const ir::Function* const> kernels, Vectors vectors, bool optimise,
                llvm::Module& output) {
   const Unit unit{module, vectors, optimise, output};
-  llvm::IRBuilder<> types(output.getContext());
-  auto* signature = llvm::FunctionType::get(
-      types.getVoidTy(), {types.getPtrTy(), types.getInt64Ty(), types.getInt64Ty(), types.getPtrTy()}, false);
-  for (const ir::Function* kernel : kernels) {
-    llvm::Function& function = declare(output, symbol(*kernel), signature, llvm::GlobalValue::ExternalLinkage);
-    FunctionWriter(unit, function, optimise).write(*kernel);
-  }
+  for (const ir::Function* kernel : kernels) FunctionWriter(unit, kernel_in(output, *kernel), optimise).write(*kernel);
 
   // LLVM's code generator trusts its input, and would turn a mistake in the lowering into a crash or a wrong number.
   std::string problems;
