@@ -9,12 +9,25 @@ const TableInput* find_input(const Input& input, std::int32_t table) {
   return found == input.end() ? nullptr : &*found;
 }
 
+bool gives_everything(const Descriptor& model, const Input& input) {
+  std::vector<std::int64_t> parts(model.tables.count);
+  for (const Value& value : model.values) parts[value.table] += value.source == Source::State ? value.parts.count : 0;
+  for (std::int32_t table = 0; table < model.tables.count; ++table) {
+    if (model.tables[table].blocks_of >= 0) continue;
+    const TableInput* given = find_input(input, table);
+    if (given == nullptr) return false;
+    const auto whole = [](const InputColumn& column) { return std::ranges::count(column.given, Given::No) == 0; };
+    if (given->rows > 0 && std::ranges::count_if(given->columns, whole) < parts[table]) return false;
+  }
+  return true;
+}
+
 std::vector<BadCell> GivenWriter::write_table(std::int32_t table) {
   std::vector<BadCell> bad;
   const List<Value> values = storage_.model().values;
   for (std::int32_t index = 0; index < values.count; ++index) {
     const Value& value = values[index];
-    if (value.table != table || (value.role != Role::Param && value.role != Role::Field)) continue;
+    if (value.table != table || value.source != Source::State) continue;
     if (value.parts.count > 0 && value.parts[0].kind != Kind::Row) write_value(index, bad);
   }
   return bad;
@@ -48,11 +61,14 @@ void GivenWriter::write_column(const InputColumn& column, std::vector<BadCell>& 
   const Part& part = value.parts[column.part];
   const Strip cells = storage_.strip(part.value);
   const Strip given = storage_.strip(part.given);
-  for (std::int64_t row = 0; row < storage_.rows(value.table); ++row) {
+  const bool writes_presence = part.turn >= 0 && part.present.column >= 0;
+  const std::int64_t rows = storage_.rows(value.table);
+  for (std::int64_t row = 0; row < rows; ++row) {
     const auto refuse = [&](BadCell::Cause cause) {
       bad.push_back({cause, value.table, column.value, column.part, row});
     };
     given.set(row, {static_cast<std::int64_t>(column.given[row])});
+    if (writes_presence) storage_.strip(part.present).set(row, {column.given[row] == Given::Value ? 1 : 0});
     if (column.given[row] != Given::Value) {
       if (part.required) refuse(BadCell::Cause::Missing);
       continue;
@@ -60,8 +76,8 @@ void GivenWriter::write_column(const InputColumn& column, std::vector<BadCell>& 
     Cell cell = column.cells[row];
     if (part.kind == Kind::Text) cell.integer = texts_.intern(column.texts[cell.integer]);
     if (part.kind == Kind::Row) {
-      cell.integer = keys_.find_key_or_id(part.target, column.texts[cell.integer]);
-      if (cell.integer < 0) refuse(BadCell::Cause::UnknownTarget);
+      if (!column.handles) cell.integer = keys_.find_key_or_id(part.target, column.texts[cell.integer]);
+      if (cell.integer < 0 || cell.integer >= storage_.rows(part.target)) refuse(BadCell::Cause::UnknownTarget);
     }
     cells.set(row, cell);
   }

@@ -5,22 +5,23 @@
 #include <vector>
 
 #include "runtime/core/input.h"
-#include "runtime/core/keys.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/texts.h"
+#include "runtime/core/state.h"
 
 namespace oikos::rt {
 
 /// Null if the table is given no rows.
 const TableInput* find_input(const Input& input, std::int32_t table);
 
+/// Whether the input leaves nothing for a start value to decide.
+bool gives_everything(const Descriptor& model, const Input& input);
+
 /// Both return the cells that are missing or name no row. A part with no column at all is missing once, in row 0.
 class GivenWriter {
  public:
-  GivenWriter(Storage& storage, Texts& texts, const Keys& keys, const Input& input)
-      : storage_(storage), texts_(texts), keys_(keys), input_(input) {}
+  GivenWriter(State& state, const Input& input)
+      : storage_(state.storage), texts_(state.texts), keys_(state.keys), input_(input) {}
 
-  /// All of a table's params or fields but its links.
+  /// All of a table's stored values but its links.
   std::vector<BadCell> write_table(std::int32_t table);
 
   std::vector<BadCell> write_link(std::int32_t value);

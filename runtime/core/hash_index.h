@@ -29,6 +29,30 @@ class HashIndex {
     place({static_cast<std::uint32_t>(hash), item});
   }
 
+  /// The item must be there.
+  void erase(std::uint64_t hash, std::int32_t item) {
+    std::size_t hole = wrap(static_cast<std::uint32_t>(hash));
+    while (entries_[hole].item != item) hole = wrap(hole + 1);
+    // An entry that was pushed past the hole moves back into it, so that no search ends too soon.
+    for (std::size_t at = wrap(hole + 1); entries_[at].item >= 0; at = wrap(at + 1)) {
+      if (wrap(at - entries_[at].tag) >= wrap(at - hole)) {
+        entries_[hole] = entries_[at];
+        hole = at;
+      }
+    }
+    entries_[hole] = {};
+    --count_;
+  }
+
+  /// Each item becomes `numbers[item]`.
+  void renumber(const std::int32_t* numbers) {
+    // Whether an entry is empty cannot be predicted, so this does not branch on it.
+    for (Entry& entry : entries_) {
+      const std::int32_t empty = entry.item >> 31;
+      entry.item = numbers[entry.item & ~empty] | empty;
+    }
+  }
+
  private:
   struct Entry {
     std::uint32_t tag = 0;

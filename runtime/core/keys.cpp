@@ -15,10 +15,12 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
   return number;
 }
 
+std::uint64_t hash_of(std::int64_t key) { return Hasher().add(key).value(); }
+
 }  // namespace
 
-Keys::Keys(const Storage& storage, const Texts& texts)
-    : storage_(storage), texts_(texts), tables_(storage.model().tables.count) {}
+Keys::Keys(const Storage& storage, const Roster& roster, const Texts& texts)
+    : storage_(storage), roster_(roster), texts_(texts), tables_(storage.model().tables.count) {}
 
 std::vector<BadCell> Keys::index(std::int32_t table) {
   const Descriptor& model = storage_.model();
@@ -27,26 +29,31 @@ std::vector<BadCell> Keys::index(std::int32_t table) {
   index.part = &model.values[value].parts[0];
   if (index.part->kind == Kind::Enum) index.enum_keys = Texts(model.enums[index.part->target].keys);
   index.has_numbers = index.part->kind == Kind::Int;
-  index.keys.resize(storage_.rows(table));
 
   std::vector<BadCell> duplicates;
-  const PartReader reader = storage_.reader(*index.part);
-  for (std::int32_t id = 0; id < storage_.rows(table); ++id) {
-    const std::int64_t key = reader.value.get(reader.slot_of(id)).integer;
-    index.keys[id] = key;
+  for (std::int64_t row = 0; row < storage_.rows(table); ++row) {
+    const std::int64_t key = key_of(table, row);
     index.has_numbers = index.has_numbers || whole_number(names_of(index)[key]);
-    if (const std::int64_t first = find(table, key); first >= 0) {
-      duplicates.push_back({BadCell::Cause::DuplicateKey, table, value, 0, id, first});
-    } else {
-      index.rows.insert(Hasher().add(key).value(), id);
-    }
+    if (!add(table, row)) duplicates.push_back({BadCell::Cause::DuplicateKey, table, value, 0, row, find(table, key)});
   }
   return duplicates;
 }
 
+bool Keys::add(std::int32_t table, std::int64_t handle) {
+  if (tables_[table].part == nullptr) return true;
+  const std::int64_t key = key_of(table, handle);
+  if (find(table, key) >= 0) return false;
+  tables_[table].rows.insert(hash_of(key), static_cast<std::int32_t>(handle));
+  return true;
+}
+
+void Keys::erase(std::int32_t table, std::int64_t handle) {
+  if (tables_[table].part == nullptr) return;
+  tables_[table].rows.erase(hash_of(key_of(table, handle)), static_cast<std::int32_t>(handle));
+}
+
 std::int64_t Keys::find(std::int32_t table, std::int64_t key) const {
-  const Index& index = tables_[table];
-  return index.rows.find(Hasher().add(key).value(), [&](std::int32_t id) { return index.keys[id] == key; });
+  return tables_[table].rows.find(hash_of(key), [&](std::int32_t handle) { return key_of(table, handle) == key; });
 }
 
 std::int64_t Keys::find_key(std::int32_t table, std::string_view name) const {
@@ -58,16 +65,37 @@ std::int64_t Keys::find_key(std::int32_t table, std::string_view name) const {
 }
 
 std::int64_t Keys::find_key_or_id(std::int32_t table, std::string_view name) const {
+  const std::int64_t row = find_key(table, name);
   const auto id = whole_number(name);
-  if (!id || tables_[table].has_numbers) return find_key(table, name);
-  return *id >= 0 && *id < storage_.rows(table) ? *id : -1;
+  return row >= 0 || !id || tables_[table].has_numbers ? row : roster_.find(table, *id);
 }
 
-std::string Keys::name_of(std::int32_t table, std::int64_t id) const {
+bool Keys::could_name(std::int32_t table, std::string_view name) const {
   const Index& index = tables_[table];
-  if (id >= std::ssize(index.keys)) return std::to_string(id);
-  const std::int64_t key = index.keys[id];
-  return index.part->kind == Kind::Int ? std::to_string(key) : std::string(names_of(index)[key]);
+  const auto number = whole_number(name);
+  if (number && *number >= 0 && !index.has_numbers) return true;
+  if (index.part == nullptr) return false;
+  return index.part->kind == Kind::Int ? number.has_value() : names_of(index).find(name) >= 0;
+}
+
+std::string Keys::name_of(std::int32_t table, std::int64_t handle) const {
+  // After a fault, a link into an empty table holds 0.
+  if (handle >= roster_.slots(table)) return std::to_string(handle);
+  if (!has_key(table, handle)) return std::to_string(roster_.id(table, handle));
+  const std::int64_t key = key_of(table, handle);
+  return named_by_number(table, handle) ? std::to_string(key) : std::string(names_of(tables_[table])[key]);
+}
+
+bool Keys::named_by_number(std::int32_t table, std::int64_t handle) const {
+  return !has_key(table, handle) || tables_[table].part->kind == Kind::Int;
+}
+
+bool Keys::has_key(std::int32_t table, std::int64_t handle) const {
+  return tables_[table].part != nullptr && !roster_.is_ghost(table, handle);
+}
+
+std::int64_t Keys::key_of(std::int32_t table, std::int64_t handle) const {
+  return storage_.strip(tables_[table].part->value).get(storage_.slot_by_handle(table)(handle)).integer;
 }
 
 const Texts& Keys::names_of(const Index& index) const {

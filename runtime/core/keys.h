@@ -8,18 +8,25 @@
 
 #include "runtime/core/hash_index.h"
 #include "runtime/core/input.h"
+#include "runtime/core/roster.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/texts.h"
 
 namespace oikos::rt {
 
-/// Each `find` gives a handle, or -1. Until a table is indexed, its rows have only ids.
+/// Each `find` gives a live row's handle, or -1. Until a table is indexed, its rows have only ids.
 class Keys {
  public:
-  Keys(const Storage& storage, const Texts& texts);
+  Keys(const Storage& storage, const Roster& roster, const Texts& texts);
 
   /// Returns the rows whose key an earlier row has.
   std::vector<BadCell> index(std::int32_t table);
+
+  /// Makes a row findable. False if another has its key. These three do nothing to a table with no key.
+  bool add(std::int32_t table, std::int64_t handle);
+  void erase(std::int32_t table, std::int64_t handle);
+  /// Each handle h becomes `handles[h]`.
+  void renumber(std::int32_t table, const std::int32_t* handles) { tables_[table].rows.renumber(handles); }
 
   /// `key` is an int, the number of an enum's key, or the index of a text.
   [[nodiscard]] std::int64_t find(std::int32_t table, std::int64_t key) const;
@@ -30,21 +37,29 @@ class Keys {
   /// `name` may also be an id, unless some of the table's keys are whole numbers themselves.
   [[nodiscard]] std::int64_t find_key_or_id(std::int32_t table, std::string_view name) const;
 
-  /// The row's key, or else its id.
-  [[nodiscard]] std::string name_of(std::int32_t table, std::int64_t id) const;
+  /// Whether some row, now or yet to be born, could go by that name.
+  [[nodiscard]] bool could_name(std::int32_t table, std::string_view name) const;
+
+  /// The key of a live or dead row, or else its id.
+  [[nodiscard]] std::string name_of(std::int32_t table, std::int64_t handle) const;
+
+  /// Whether name_of gives an id or an int.
+  [[nodiscard]] bool named_by_number(std::int32_t table, std::int64_t handle) const;
 
  private:
   struct Index {
     const Part* part = nullptr;
-    std::vector<std::int64_t> keys;  ///< By id.
     HashIndex rows;
     Texts enum_keys{{}};
     bool has_numbers = false;
   };
 
+  [[nodiscard]] bool has_key(std::int32_t table, std::int64_t handle) const;
+  [[nodiscard]] std::int64_t key_of(std::int32_t table, std::int64_t handle) const;
   [[nodiscard]] const Texts& names_of(const Index& index) const;
 
   const Storage& storage_;
+  const Roster& roster_;
   const Texts& texts_;
   std::vector<Index> tables_;
 };

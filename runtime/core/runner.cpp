@@ -13,10 +13,10 @@ std::int64_t divide_up(std::int64_t amount, std::int64_t by) { return (amount + 
 
 }  // namespace
 
-Runner::Runner(Storage& storage, const Keys& keys, std::int32_t threads, std::int64_t chunk_operations)
-    : storage_(storage),
-      keys_(keys),
-      kernels_(storage.model().kernels),
+Runner::Runner(State& state, std::int32_t threads, std::int64_t chunk_operations)
+    : state_(state),
+      storage_(state.storage),
+      kernels_(state.model.kernels),
       chunk_operations_(chunk_operations),
       contexts_(threads, Context{{serve}, this}),
       pool_(threads) {}
@@ -24,17 +24,18 @@ Runner::Runner(Storage& storage, const Keys& keys, std::int32_t threads, std::in
 std::int64_t Runner::serve(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c) {
   auto& context = static_cast<Context&>(*self);
   const Runner& runner = *context.runner;
-  if (static_cast<Service>(service) == Service::FindKey) return runner.keys_.find(static_cast<std::int32_t>(a), b);
+  const State& state = runner.state_;
+  if (static_cast<Service>(service) != Service::Fault) return find_row(state, static_cast<Service>(service), a, b);
 
-  const Storage& storage = runner.storage_;
-  Fault fault{static_cast<std::int32_t>(a), static_cast<std::int32_t>(b)};
-  const Guard& guard = storage.model().guards[fault.guard];
-  fault.row = storage.handle_by_slot(guard.table)(c);
-  fault.tick = storage.cells()[tick_cell].integer;
-  if (runner.filter_ == nullptr || (*runner.filter_)(guard, fault.row)) {
-    context.faults.add(fault, storage.model().sites[fault.site].severity);
+  const Severity severity = state.model.sites[static_cast<std::int32_t>(b)].severity;
+  if (severity == Severity::Refusal) return 0;
+  Fault fault = fault_at(state, a, b, c);
+  fault.error = severity == Severity::Error || (severity == Severity::Broken && runner.strict_);
+  if (!runner.excused_ &&
+      (runner.filter_ == nullptr || (*runner.filter_)(state.model.guards[fault.guard], fault.row))) {
+    context.faults.add(fault);
   }
-  return 0;
+  return 1;
 }
 
 void Runner::run_table(const Step& step) {

@@ -1,4 +1,4 @@
-// Calls kernels, on several threads where that pays, and answers their calls back.
+// Calls flow kernels, on several threads where that pays, and answers their calls back.
 #pragma once
 
 #include <cstdint>
@@ -6,18 +6,23 @@
 #include <vector>
 
 #include "runtime/core/faults.h"
-#include "runtime/core/keys.h"
 #include "runtime/core/pool.h"
-#include "runtime/core/storage.h"
+#include "runtime/core/state.h"
 
 namespace oikos::rt {
 
-/// Whether a fault of this guard, in the row with this id, is wanted. Any thread may ask.
+/// Whether a fault of this guard, in the row with this handle, is wanted. Any thread may ask.
 using FaultFilter = std::function<bool(const Guard& guard, std::int64_t row)>;
+
+/// Answers Service::FindKey or Service::FindId, which any kernel may call.
+inline std::int64_t find_row(const State& state, Service service, std::int64_t table, std::int64_t name) {
+  const auto index = static_cast<std::int32_t>(table);
+  return service == Service::FindKey ? state.keys.find(index, name) : state.roster.find(index, name);
+}
 
 class Runner {
  public:
-  Runner(Storage& storage, const Keys& keys, std::int32_t threads, std::int64_t chunk_operations);
+  Runner(State& state, std::int32_t threads, std::int64_t chunk_operations);
 
   /// Does a step of Action::Run.
   void run(const Step& step) {
@@ -28,11 +33,27 @@ class Runner {
     }
   }
 
+  /// Calls `work(job)` for each of the jobs, which take about that many operations each.
+  template <class Work>
+  void share(std::int64_t jobs, std::int64_t operations, const Work& work) {
+    if (pool_.threads() > 1 && jobs * operations >= 2 * chunk_operations_) {
+      return pool_.run(static_cast<std::int32_t>(jobs), [&](std::int32_t job, std::int32_t) { work(job); });
+    }
+    for (std::int32_t job = 0; job < jobs; ++job) work(job);
+  }
+
   /// The faults of all threads.
   [[nodiscard]] Faults& faults() { return contexts_.front().faults; }
 
   /// Null keeps every fault.
   void set_filter(const FaultFilter* filter) { filter_ = filter; }
+
+  /// While they are excused, no faults are kept.
+  void excuse(bool excused) { excused_ = excused; }
+  [[nodiscard]] bool excused() const { return excused_; }
+
+  /// Whether a false invariant is an error, as it is at the start.
+  void set_strict(bool strict) { strict_ = strict; }
 
   [[nodiscard]] std::int32_t threads_started() const { return pool_.started(); }
 
@@ -46,11 +67,13 @@ class Runner {
   void run_table(const Step& step);
   [[nodiscard]] std::int64_t chunk_rows(const Step& step) const;
 
+  const State& state_;
   Storage& storage_;
-  const Keys& keys_;
   List<Kernel> kernels_;
   std::int64_t chunk_operations_;
   const FaultFilter* filter_ = nullptr;
+  bool excused_ = false;
+  bool strict_ = false;
   std::vector<Context> contexts_;  ///< One for each thread.
   Pool pool_;
 };

@@ -7,8 +7,9 @@
 
 namespace oikos::rt {
 
-/// A hash of the tick, the seed, the row counts and every Source::State value. Values count by name, rows by id, and
-/// texts and enum keys by their letters, so neither the layout nor the order of declarations has any effect.
+/// A hash of the tick, the seed, each table's ids and next id, and every Source::State value. Values count by name,
+/// rows by id, and texts and enum keys by their letters, so neither the layout, nor the order of declarations, nor
+/// whether the world is settled has any effect.
 std::uint64_t state_hash(const World& world);
 
 }  // namespace oikos::rt

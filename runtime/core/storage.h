@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "runtime/core/buffer.h"
@@ -14,6 +15,11 @@ namespace oikos::rt {
 
 /// The most rows in one table.
 inline constexpr std::int64_t max_rows = 1'000'000'000;
+
+constexpr std::size_t size_of(Element element) {
+  if (element == Element::U8) return 1;
+  return element == Element::I32 ? 4 : 8;
+}
 
 /// One key of one column, over all slots. Narrow elements are read and written as `Cell::integer`.
 struct Strip {
@@ -65,6 +71,7 @@ struct PartReader {
   }
 };
 
+/// It holds every column but those of groups, which Members keeps.
 class Storage {
  public:
   /// Only the world's table has a row yet. See Settings for `memory_limit`.
@@ -73,19 +80,55 @@ class Storage {
   [[nodiscard]] const Descriptor& model() const { return model_; }
   [[nodiscard]] Cell* cells() { return cells_; }
   [[nodiscard]] const Cell* cells() const { return cells_; }
+  /// A cell of -1 is one that nothing reads.
+  [[nodiscard]] std::int64_t& integer(std::int32_t cell) { return cells_[cell].integer; }
+
+  /// The live rows.
   [[nodiscard]] std::int64_t rows(std::int32_t table) const { return tables_[table].rows; }
-  [[nodiscard]] std::int64_t id(std::int32_t table, std::int64_t handle) const;
-  [[nodiscard]] std::int64_t next_id(std::int32_t table) const;
+  [[nodiscard]] std::int64_t stride(std::int32_t table) const { return tables_[table].stride; }
+  [[nodiscard]] bool clustered(std::int32_t table) const { return tables_[table].clustered; }
+
+  /// Every key of every column that holds the table's stored values.
+  [[nodiscard]] std::span<const Location> fields(std::int32_t table) const { return tables_[table].fields; }
 
   /// Its data is null if the column's table has no memory yet, or if the column has been freed.
-  [[nodiscard]] Strip strip(Location location) const;
+  [[nodiscard]] Strip strip(Location location) const {
+    const Memory& column = columns_[location.column];
+    return {column.data + location.key * column.key_bytes, column.element};
+  }
+
+  /// Null for a column of -1.
+  template <class T>
+  [[nodiscard]] T* array(std::int32_t column) const {
+    return column >= 0 ? strip({column}).as<T>() : nullptr;
+  }
+
   [[nodiscard]] PartReader reader(const Part& part) const;
-  [[nodiscard]] RowMap slot_by_handle(std::int32_t table) const;
-  [[nodiscard]] RowMap handle_by_slot(std::int32_t table) const;
-  [[nodiscard]] bool clustered(std::int32_t table) const { return tables_[table].clustered; }
+
+  [[nodiscard]] RowMap slot_by_handle(std::int32_t table) const {
+    return {clustered(table) ? array<std::int32_t>(model_.tables[table].slot_by_handle) : nullptr};
+  }
+
+  [[nodiscard]] RowMap handle_by_slot(std::int32_t table) const {
+    return {clustered(table) ? array<std::int32_t>(model_.tables[table].handle_by_slot) : nullptr};
+  }
+
+  /// Writes one element, and counts the write in its column's version.
+  void write(Location location, std::int64_t slot, Cell cell) {
+    strip(location).set(slot, cell);
+    ++integer(model_.columns[location.column].version_cell);
+  }
 
   /// Makes up to max_rows rows of zeros, and the table's blocks. False if there is not enough memory.
   [[nodiscard]] bool allocate(std::int32_t table, std::int64_t rows);
+
+  /// Makes room for that many slots. Columns may move, and keep their contents. False if there is no room.
+  [[nodiscard]] bool reserve(std::int32_t table, std::int64_t slots) {
+    return slots <= max_rows && (slots + max_lanes <= stride(table) || grow(table, slots + slots / 2));
+  }
+
+  /// There must be room for them. The table's blocks follow.
+  void set_rows(std::int32_t table, std::int64_t rows);
 
   /// `column` takes the contents of `second`, whose own are then of no use.
   void swap(std::int32_t column, std::int32_t second);
@@ -102,22 +145,31 @@ class Storage {
     std::int64_t rows = 0;
     std::int64_t stride = 0;
     bool clustered = false;
+    std::uint64_t slot_bytes = 0;       ///< The memory for each slot that is sure to be touched.
+    std::vector<std::int32_t> columns;  ///< Those that have a buffer here.
+    std::vector<Location> fields;
+    std::vector<std::int32_t> blocks;
   };
 
-  void set_shape(std::int32_t table, std::int64_t rows, std::int64_t stride);
-  [[nodiscard]] std::uint64_t bytes_of(const Column& column) const;
-  /// The memory of a table that is sure to be touched.
-  [[nodiscard]] std::uint64_t bytes_needed(std::int32_t table) const;
-  [[nodiscard]] bool allocate_column(std::int32_t column);
-  /// Tells generated code where the column now is.
-  void publish(std::int32_t column);
+  struct Memory {
+    std::byte* data = nullptr;
+    std::int64_t key_bytes = 0;
+    Element element{};
+    Buffer buffer;
+  };
+
+  void sort_columns();
+  /// Leaves the table as it was if there is not enough memory.
+  [[nodiscard]] bool grow(std::int32_t table, std::int64_t slots);
+  /// Tells generated code, too, where the column now is.
+  void place(std::int32_t column, Buffer buffer);
 
   const Descriptor& model_;
   std::uint64_t memory_left_;
   std::vector<Cell> own_cells_;
   Cell* cells_;
   std::vector<Shape> tables_;
-  std::vector<Buffer> buffers_;
+  std::vector<Memory> columns_;
 };
 
 }  // namespace oikos::rt

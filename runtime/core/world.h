@@ -7,21 +7,21 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/core/actor.h"
 #include "runtime/core/descriptor.h"
 #include "runtime/core/faults.h"
 #include "runtime/core/input.h"
-#include "runtime/core/keys.h"
 #include "runtime/core/runner.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/texts.h"
+#include "runtime/core/settler.h"
+#include "runtime/core/state.h"
 
 namespace oikos::rt {
 
 /// Only the first three change any result.
 struct Settings {
   std::int64_t seed = 0;
-  std::int64_t tick = 0;  ///< The number of the first tick.
-  bool loaded = false;    ///< The input comes from a save.
+  std::int64_t tick = 0;     ///< The number of the first tick.
+  bool loaded = false;       ///< The input comes from a save.
   std::int32_t threads = 1;  ///< At least 1.
   /// The least work that is worth handing to another thread.
   std::int64_t chunk_operations = 150'000;
@@ -54,31 +54,42 @@ class World {
   /// Call it once, first. A refused world cannot run, and can be asked only for its faults and for names.
   [[nodiscard]] std::optional<Refusal> start(const Input& input = {});
 
-  /// Runs `ticks` ticks, or up to the end of the first that has a fault.
+  /// Runs `ticks` ticks, or up to the end of the first that has a fault. The world is left as the last tick's rules
+  /// left it, so that handles still mean what they did in its flow.
   void run(std::int64_t ticks);
 
-  /// Computes what the Source::Watch values will be in the next tick. It changes no state.
+  /// Settles the world, and computes what the Source::Watch values will be in the next tick. It changes no state.
   void watch(const FaultFilter& wanted);
 
-  /// Drops the rows that were removed, so that handles count each table's rows from 0 in order of id. It changes no
-  /// state, but ends what Source::Flow and Source::Watch values hold. Call it before reading a whole table.
-  void settle();
+  /// Runs a test, or one script of a scenario. A fault need not make it fail.
+  [[nodiscard]] std::optional<ScriptFailure> run_script(const Script& script);
 
   /// The faults of the latest of those four calls.
   [[nodiscard]] const Faults& faults() const { return faults_; }
 
+  /// Drops the rows that were removed, so that handles count each table's rows from 0 in order of id. It changes no
+  /// state, but ends what Source::Flow and Source::Watch values hold. Call it before reading a whole table.
+  void settle() {
+    if (!state_.settled) settler_.settle();
+  }
+
+  /// `observer` is told of what commands do from now on, and must last as long as the world runs.
+  void observe(Observer& observer, Interests interests) { actor_.observe(&observer, interests); }
+
   /// The number of the next tick.
-  [[nodiscard]] std::int64_t tick() const { return storage_.cells()[tick_cell].integer; }
-  [[nodiscard]] std::int64_t seed() const { return storage_.cells()[seed_cell].integer; }
-  [[nodiscard]] const Descriptor& model() const { return storage_.model(); }
-  [[nodiscard]] std::int64_t rows(std::int32_t table) const { return storage_.rows(table); }
-  [[nodiscard]] std::int64_t id(std::int32_t table, std::int64_t handle) const { return storage_.id(table, handle); }
+  [[nodiscard]] std::int64_t tick() const { return state_.storage.cells()[tick_cell].integer; }
+  [[nodiscard]] std::int64_t seed() const { return state_.storage.cells()[seed_cell].integer; }
+  [[nodiscard]] const Descriptor& model() const { return state_.model; }
+  /// The live rows.
+  [[nodiscard]] std::int64_t rows(std::int32_t table) const { return state_.storage.rows(table); }
+  [[nodiscard]] std::int64_t id(std::int32_t table, std::int64_t handle) const { return roster().id(table, handle); }
   /// The id of the next row to be born.
-  [[nodiscard]] std::int64_t next_id(std::int32_t table) const { return storage_.next_id(table); }
+  [[nodiscard]] std::int64_t next_id(std::int32_t table) const { return roster().next_id(table); }
   /// It reads by handle, and the cell of a Kind::Row is a handle too.
-  [[nodiscard]] PartReader reader(const Part& part) const { return storage_.reader(part); }
-  [[nodiscard]] std::string_view text(std::int64_t index) const { return texts_[index]; }
-  [[nodiscard]] const Keys& keys() const { return keys_; }
+  [[nodiscard]] PartReader reader(const Part& part) const { return state_.storage.reader(part); }
+  [[nodiscard]] std::string_view text(std::int64_t index) const { return state_.texts[index]; }
+  [[nodiscard]] const Keys& keys() const { return state_.keys; }
+  [[nodiscard]] const Roster& roster() const { return state_.roster; }
   [[nodiscard]] std::int32_t threads_started() const { return runner_.threads_started(); }
 
  private:
@@ -87,14 +98,19 @@ class World {
   std::optional<Refusal> finish_start();
   void run_step(const Step& step);
   void run_phase(Phase phase);
+  void run_ticks(std::int64_t ticks);
+  void run_whole_tick();
+  /// Ends all that was worked out from the state, which has changed other than by a command.
+  void drop_caches();
   /// Moves the runner's faults to `faults_`, with the values that their messages show.
   void collect_faults();
 
-  Storage storage_;
-  Texts texts_;
-  Keys keys_;
+  State state_;
+  bool loaded_;
   Faults faults_;
   Runner runner_;
+  Settler settler_;
+  Actor actor_;
 };
 
 }  // namespace oikos::rt

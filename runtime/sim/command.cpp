@@ -25,7 +25,8 @@ struct Bounds {
 };
 
 /// CLI11's own reading takes `010` for eight, and knows neither `1_000` nor `1e6`.
-void add_number(CLI::App& app, const std::string& flag, const char* form, std::int64_t& target, Bounds bounds,
+template <class Target>
+void add_number(CLI::App& app, const std::string& flag, const char* form, Target& target, Bounds bounds,
                 const char* help) {
   const auto read = [flag, bounds, &target](const std::string& text) {
     const std::optional<std::int64_t> number = parse_int(text);
@@ -34,6 +35,15 @@ void add_number(CLI::App& app, const std::string& flag, const char* form, std::i
                      "give a whole number from " + std::to_string(bounds.least) + " to " + std::to_string(bounds.most));
     }
     target = *number;
+  };
+  app.add_option_function<std::string>(flag, read, help)->type_name(form)->take_last();
+}
+
+/// An empty text, as from a shell variable that is not set, would otherwise pass for no flag at all.
+void add_text(CLI::App& app, const std::string& flag, const char* form, std::string& target, const char* help) {
+  const auto read = [flag, &target](const std::string& text) {
+    if (text.empty()) refuse_command(quote(flag) + " cannot be empty");
+    target = text;
   };
   app.add_option_function<std::string>(flag, read, help)->type_name(form)->take_last();
 }
@@ -80,14 +90,20 @@ ExitStatus parse_and_act(CLI::App& app, int argc, const char* const* argv, const
 
 void add_run_flags(CLI::App& app, Options& options) {
   add_number(app, "--ticks", "N", options.ticks, {.least = 0}, "Run N ticks (default 100)");
-  add_number(app, "--seed", "S", options.seed, {}, "Seed the random draws (default 0)");
+  add_number(app, "--seed", "S", options.seed, {}, "Seed the random draws (default 0, or the save's)");
   add_number(app, "--threads", "T", options.threads, {0, most_threads}, "Use up to T threads (default: all cores)");
   add_repeatable(app, "--set", "NAME=VALUE", options.set, "Set a param, or one key of it: price.grain=3");
   add_repeatable(app, "--data", "ENTITY=FILE", options.data, "Take an entity's rows from this CSV file");
   add_repeatable(app, "--watch", "PATH", options.watch, "Report this in place of the outs: gdp, Nation[*].revenue");
   add_number(app, "--every", "K", options.every, {.least = 1}, "Report only ticks divisible by K");
   app.add_flag("--last", options.last, "Report only the last tick, or with --every, that one too");
-  app.add_option("--out", options.out, "Write the report to FILE, as CSV")->type_name("FILE")->take_last();
+  add_text(app, "--out", "FILE", options.out, "Write the report to FILE, as CSV");
+  add_text(app, "--scenario", "NAME", options.scenario, "Run that scenario's commands");
+  add_text(app, "--events", "FILE", options.events, "Write each emitted record to FILE, as a line of JSON");
+  app.add_flag("--ledger", options.ledger, "Print what each exchange added, took and moved on standard error");
+  add_text(app, "--save", "FILE", options.save, "Save the world after the last tick");
+  add_text(app, "--load", "FILE", options.load, "Carry on from a save");
+  add_repeatable(app, "--drop", "NAME", options.drop, "Let --load discard a field, entity or key: Good.silk");
   app.add_flag("--hash", options.hash, "Print a hash of the final state on standard error");
   app.add_flag("--keep-going", options.keep_going, "Report faults and go on");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,11 @@ namespace oikos::sim {
 
 struct Options {
   std::int64_t ticks = 100;
-  std::int64_t seed = 0;
-  std::int64_t threads = 0;          ///< 0 is one for each core.
-  std::vector<std::string> set{};    ///< name=value
-  std::vector<std::string> data{};   ///< Entity=file.csv
-  std::vector<std::string> watch{};  ///< See watch_path.h.
+  std::optional<std::int64_t> seed{};  ///< Otherwise it is the save's, or 0.
+  std::int64_t threads = 0;            ///< 0 is one for each core.
+  std::vector<std::string> set{};      ///< name=value
+  std::vector<std::string> data{};     ///< Entity=file.csv
+  std::vector<std::string> watch{};    ///< See watch_path.h.
   std::int64_t every = 1;
   bool last = false;
   std::string out{};  ///< Empty for standard output.

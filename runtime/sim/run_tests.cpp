@@ -12,17 +12,13 @@ namespace oikos::sim {
 namespace {
 
 /// Why the test fails, if it does.
-std::optional<Message> run_test(const rt::Descriptor& model, const Setup& setup, const rt::Test& test) {
-  rt::World world(model, settings_for({}));
+std::optional<Message> run_test(const rt::Descriptor& model, const Setup& setup, const rt::Script& test) {
+  rt::World world(model, setup.settings());
   const std::optional<rt::Refusal> refusal = world.start(setup.input());
   if (world.faults().first) return first_fault_message(world, When::Start);
   if (refusal) throw setup.explain(world, *refusal);
-  for (const rt::TestStep& step : test.steps) {
-    world.run(step.ticks);
-    if (world.faults().first) return first_fault_message(world, When::Tick);
-    world.expect(step);
-    if (world.faults().first) return fault_message(world, *world.faults().first, When::Tick);
-  }
+  if (const auto failure = world.run_script(test)) return failure_message(world, *failure);
+  if (world.faults().first) return first_fault_message(world, When::Tick);
   return std::nullopt;
 }
 
@@ -32,7 +28,7 @@ TestTally run_tests(const rt::Descriptor& model, const Console& console) {
   TestTally tally;
   if (model.tests.count == 0) return tally;
   const Setup setup(model, {});
-  for (const rt::Test& test : model.tests) {
+  for (const rt::Script& test : model.tests) {
     std::optional<Message> failure = run_test(model, setup, test);
     ++(failure ? tally.failed : tally.passed);
     if (!failure) continue;

@@ -48,16 +48,21 @@ Watched find_value(const rt::Descriptor& model, std::string_view text) {
 
 std::int64_t find_row(const rt::World& world, std::int32_t table, const WatchPath& path) {
   const rt::Keys& keys = world.keys();
-  const std::int64_t row =
-      path.rows == WatchPath::Rows::Key ? keys.find_key(table, path.row) : keys.find_key_or_id(table, path.row);
-  if (row >= 0) return row;
+  return path.rows == WatchPath::Rows::Key ? keys.find_key(table, path.row) : keys.find_key_or_id(table, path.row);
+}
+
+void check_row(const rt::World& world, std::int32_t table, const WatchPath& path) {
+  const rt::Keys& keys = world.keys();
+  const bool changes = world.model().tables[table].version_cell >= 0;
+  if (find_row(world, table, path) >= 0 || (changes && keys.could_name(table, path.row))) return;
 
   const std::string text = quote(path.table) + " has no row " + quote(path.row);
   if (world.model().tables[table].key_value < 0 && world.rows(table) > 0) {
-    refuse_command(text, "it has no key, and its ids run from 0 to " + std::to_string(world.rows(table) - 1));
+    refuse_command(text, "it has no key, and its ids run from " + std::to_string(world.id(table, 0)) + " to " +
+                             std::to_string(world.id(table, world.rows(table) - 1)));
   }
   std::vector<std::string> names(world.rows(table));
-  for (std::int64_t id = 0; id < world.rows(table); ++id) names[id] = keys.name_of(table, id);
+  for (std::int64_t row = 0; row < world.rows(table); ++row) names[row] = keys.name_of(table, row);
   refuse_command(text, suggest(path.row, names));
 }
 
@@ -84,28 +89,41 @@ Selection::Selection(const rt::World& world, std::vector<Watched> watched)
     needs_watch_phase_ = needs_watch_phase_ || value.source == rt::Source::Watch;
     if (each.path.rows == WatchPath::Rows::World || each.path.rows == WatchPath::Rows::All) {
       concerns_[each.value].all_rows = true;
-      for (std::int64_t row = 0; row < world.rows(value.table); ++row) add_row(index, row);
+      for (std::int32_t row = 0; row < world.rows(value.table); ++row) {
+        add_row({index, row, world.id(value.table, row), world.keys().name_of(value.table, row)});
+      }
     } else {
-      add_row(index, concerns_[each.value].rows.emplace_back(find_row(world, value.table, each.path)));
+      check_row(world, value.table, each.path);
+      concerns_[each.value].rows.push_back(static_cast<std::int32_t>(rows_.size()));
+      add_row({index, -1, -1, each.path.row});
     }
   }
   cells_.resize(columns_.size());
 }
 
 std::string Selection::name(std::size_t column) const {
-  const Column& about = columns_[column];
-  const WatchPath& path = watched_[about.watched].path;
-  const rt::Value& value = world_.model().values[watched_[about.watched].value];
-  std::string name = std::string(value.name) + about.part->suffix;
-  if (path.rows == WatchPath::Rows::World) return name;
-  const std::string row = path.rows == WatchPath::Rows::All ? world_.keys().name_of(value.table, about.row) : path.row;
-  return row_path(path.table, row) + "." + name;
+  const Row& row = rows_[columns_[column].row];
+  const Watched& watched = watched_[row.watched];
+  std::string name = std::string(world_.model().values[watched.value].name) + part(column).suffix;
+  if (watched.path.rows == WatchPath::Rows::World) return name;
+  return row_path(watched.path.table, row.name) + "." + name;
+}
+
+void Selection::find_rows() {
+  for (Row& row : rows_) {
+    const Watched& watched = watched_[row.watched];
+    const std::int32_t table = world_.model().values[watched.value].table;
+    if (table == rt::world_table) continue;
+    row.handle = row.id >= 0 ? world_.roster().find(table, row.id) : find_row(world_, table, watched.path);
+  }
 }
 
 void Selection::record(rt::Source source) {
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     const Column& column = columns_[index];
-    if (column.source == source) cells_[index] = world_.reader(*column.part)[column.row];
+    if (column.source != source) continue;
+    const std::int32_t handle = rows_[column.row].handle;
+    cells_[index] = handle >= 0 ? world_.reader(*column.part)[handle] : std::nullopt;
   }
 }
 
@@ -113,15 +131,19 @@ bool Selection::affected_by(const rt::Guard& guard, std::int64_t row) const {
   if (guard.value < 0) return false;
   const Concern& concern = concerns_[guard.value];
   if (concern.all_rows) return true;
-  if (guard.table != world_.model().values[guard.value].table) return !concern.rows.empty();
-  return std::ranges::find(concern.rows, row) != concern.rows.end();
+  const bool own_table = guard.table == world_.model().values[guard.value].table;
+  return std::ranges::any_of(concern.rows, [&](std::int32_t selected) {
+    return own_table ? rows_[selected].handle == row : rows_[selected].handle >= 0;
+  });
 }
 
-void Selection::add_row(std::int32_t watched, std::int64_t row) {
-  const rt::Value& value = world_.model().values[watched_[watched].value];
-  for (const std::int32_t part : watched_[watched].parts) {
-    columns_.push_back({&value.parts[part], static_cast<std::int32_t>(row), watched, value.source});
+void Selection::add_row(Row row) {
+  const Watched& watched = watched_[row.watched];
+  const rt::Value& value = world_.model().values[watched.value];
+  for (const std::int32_t part : watched.parts) {
+    columns_.push_back({&value.parts[part], static_cast<std::int32_t>(rows_.size()), value.source});
   }
+  rows_.push_back(std::move(row));
 }
 
 void Selection::add_uses(std::int32_t value) {

@@ -71,10 +71,15 @@ class TableReport final : public Report {
     if (added_ < 2 * rows_at_each_end) rows_.emplace_back();
     Row& row = rows_[place_of(added_++)];
     row.tick = tick;
-    row.cells.assign(cells.begin(), cells.end());
+    row.cells.resize(columns_);
 
     for (std::size_t column = 0; column < columns_; ++column) {
       const rt::Kind kind = selection_.part(column).kind;
+      row.cells[column].cell = cells[column];
+      if (cells[column] && kind == rt::Kind::Row) {
+        row.cells[column].row_name =
+            selection_.world().keys().name_of(selection_.part(column).target, cells[column]->integer);
+      }
       std::optional<double> number;
       if (const auto& cell = cells[column]; cell && is_number(kind)) {
         number = kind == rt::Kind::Real ? cell->real : static_cast<double>(cell->integer);
@@ -91,7 +96,7 @@ class TableReport final : public Report {
  private:
   struct Row {
     std::int64_t tick = 0;
-    std::vector<std::optional<rt::Cell>> cells;
+    std::vector<rt::Shown> cells;
   };
 
   static std::int64_t place_of(std::int64_t row) {
@@ -100,8 +105,10 @@ class TableReport final : public Report {
 
   [[nodiscard]] std::int64_t left_out() const { return added_ - std::ssize(rows_); }
 
-  [[nodiscard]] std::string cell_text(const rt::Part& part, const std::optional<rt::Cell>& cell) const {
+  [[nodiscard]] std::string cell_text(const rt::Part& part, const rt::Shown& shown) const {
+    const std::optional<rt::Cell>& cell = shown.cell;
     if (!cell) return "";
+    if (part.kind == rt::Kind::Row) return printable(shown.row_name);
     if (part.kind == rt::Kind::Real) return rounded(cell->real);
     std::string text;
     append_cell(text, selection_.world(), part, *cell);

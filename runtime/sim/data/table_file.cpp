@@ -25,7 +25,7 @@ Parts parts_of(const rt::Descriptor& model, std::int32_t table) {
   Parts parts;
   for (std::int32_t index = 0; index < model.values.count; ++index) {
     const rt::Value& value = model.values[index];
-    if (value.table != table) continue;
+    if (value.table != table || value.role != rt::Role::Field) continue;
     const std::string header = value.header != nullptr ? value.header : value.name;
     for (std::int32_t at = 0; at < value.parts.count; ++at) {
       const rt::Part& part = value.parts[at];

@@ -1,0 +1,56 @@
+// Calls live kernels (rules and scripts), and answers their calls back.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "runtime/core/editor.h"
+#include "runtime/core/runner.h"
+#include "runtime/core/scratch_lists.h"
+#include "runtime/core/verifier.h"
+
+namespace oikos::rt {
+
+/// What is recorded for an Observer. Each costs time.
+struct Interests {
+  bool events = false;
+  bool ledger = false;
+};
+
+class Actor : Worker {
+ public:
+  /// It adds to `faults`. `run_ticks` does Service::Run, and adds to them too.
+  Actor(State& state, Runner& runner, Faults& faults, std::function<void(std::int64_t)> run_ticks);
+
+  void run_rules();
+  std::optional<ScriptFailure> run_script(const Script& script);
+  void observe(Observer* observer, Interests interests);
+
+ private:
+  static std::int64_t serve(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c);
+  std::int64_t serve_rest(Service service, std::int64_t a, std::int64_t b, std::int64_t c);
+  void run_kernel(std::int32_t kernel, std::int64_t rows);
+  std::int64_t fault(std::int64_t guard, std::int64_t site, std::int64_t slot);
+  std::int64_t verify();
+  void emit(std::int32_t value);
+  bool run_ticks(std::int64_t ticks);
+  void fail(std::int64_t site, std::int64_t cause);
+  void remember(Fault cause);
+
+  State& state_;
+  Runner& runner_;
+  Faults& faults_;
+  std::function<void(std::int64_t)> run_ticks_;
+  Journal journal_;
+  Editor editor_;
+  Verifier verifier_;
+  ScratchLists lists_;
+  bool keeps_events_ = false;
+  bool in_script_ = false;
+  std::map<std::int32_t, Fault> causes_;  ///< The script's latest at each site, since their values do not last.
+  std::optional<ScriptFailure> failure_;
+};
+
+}  // namespace oikos::rt

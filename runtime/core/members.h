@@ -1,0 +1,79 @@
+// The rows that point at each parent through one link: a Group, or for a link with no `many`, an index for removals.
+//
+// A change only marks the parents that it concerns, and a parent's list is put right when it is asked for. A list that
+// outgrows its place moves to the end of `order`. No other list moves until all are built afresh.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runtime/core/link_column.h"
+#include "runtime/core/roster.h"
+
+namespace oikos::rt {
+
+class Members {
+ public:
+  /// `group` is -1 if generated code does not read these lists.
+  Members(Storage& storage, const Roster& roster, const LinkColumn& link, std::int32_t group)
+      : storage_(storage), roster_(roster), link_(link), group_(group) {}
+
+  /// Lists every parent's live members, end to end in order of the parents' slots.
+  void build();
+
+  /// Puts the order that the table's rows should lie in into its `handle_by_slot` column. This is the table's home.
+  void build_home();
+
+  /// After rows have moved or been relinked: builds a group that needs it, and forgets an index until it is needed.
+  void settle(bool rows_moved);
+
+  /// Links have been written without notice.
+  void forget_index() { built_ = built_ && group_ >= 0; }
+
+  /// The link of the live row in `slot` went from one handle to another. -1 stands for no parent.
+  void move(std::int64_t slot, std::int64_t from, std::int64_t to);
+
+  void add_parent(std::int64_t parent);
+
+  /// Both take a parent's slot. Counting takes constant time. A clustered table's home has no lists.
+  std::int64_t count(std::int64_t parent);
+  std::span<const std::int32_t> list(std::int64_t parent);
+
+ private:
+  /// How a parent's list is out of date.
+  struct Backlog {
+    std::int32_t last_arrival = -1;
+    std::int32_t growth = 0;
+    std::int32_t room = 0;  ///< The length that its place allows, if that is more than it has.
+    bool stale = false;
+  };
+
+  struct Arrival {
+    std::int32_t slot;
+    std::int32_t previous;
+  };
+
+  [[nodiscard]] bool lie_in_order() const;
+  void sort(std::int32_t* order);
+  template <class Visit>
+  void each_member(Visit visit) const;
+  Backlog& mark(std::int64_t parent_handle);
+  void refresh(std::int64_t parent);
+  /// Gives `order` that length at least, and `begin` and `end` a place for each parent.
+  void fit(std::int64_t length);
+
+  Storage& storage_;
+  const Roster& roster_;
+  const LinkColumn& link_;
+  std::int32_t group_;
+  bool built_ = false;
+  std::vector<std::int32_t> begin_, end_, order_;
+  std::int32_t built_length_ = 0;
+  std::int64_t length_ = 0;        ///< The part of `order` that is in use.
+  std::vector<Backlog> backlogs_;  ///< By parent. Empty until something changes.
+  std::vector<Arrival> arrivals_;
+  std::vector<std::int32_t> stayed_, came_;
+};
+
+}  // namespace oikos::rt

@@ -1,0 +1,11 @@
+// Keeps a run from writing one of its files over another.
+#pragma once
+
+#include "runtime/sim/run.h"
+
+namespace oikos::sim {
+
+/// Throws Failure if two of --out, --events, --save and --load name one file. Only --save may replace what is loaded.
+void refuse_shared_paths(const Options& options);
+
+}  // namespace oikos::sim
