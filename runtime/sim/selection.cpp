@@ -99,6 +99,7 @@ Selection::Selection(const rt::World& world, std::vector<Watched> watched)
     }
   }
   cells_.resize(columns_.size());
+  find_rows();
 }
 
 std::string Selection::name(std::size_t column) const {

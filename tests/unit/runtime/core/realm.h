@@ -42,8 +42,8 @@ enum ValueId : std::int32_t {
 };
 // clang-format on
 
-enum GuardId : std::int32_t { TownGuard, RatioGuard, CapGuard, ExpectGuard };
-enum SiteId : std::int32_t { NoTownSite, DivisionSite, CapSite, ExpectSite };
+enum GuardId : std::int32_t { TownGuard, RatioGuard, CapGuard };
+enum SiteId : std::int32_t { NoTownSite, DivisionSite, CapSite };
 
 // Each value has three columns, and each column two cells.
 constexpr std::int32_t column_of(std::int32_t value) { return 3 * value; }
@@ -160,9 +160,15 @@ auto list_of(const Items& items) {
 
 constexpr Place on_line(std::int32_t line) { return {"realm.oik", "the source line", line, 5, 6}; }
 
+/// A table with none of what a table may lack.
+inline Table plain_table(const char* name, std::int32_t line, std::int32_t rows_cell) {
+  return {name, nullptr, on_line(line), {}, rows_cell, rows_cell + 1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+}
+
 class Realm {
  public:
   Realm() {
+    add_tables();
     add_world_values();
     add_row_values();
     start = {
@@ -194,50 +200,51 @@ class Realm {
   }
 
   const Descriptor& descriptor() {
-    return descriptor_ = {"realm",           cell_of(column_of(ValueCount)),
-                          list_of(texts),    list_of(enums_),
-                          list_of(tables),   list_of(columns),
-                          list_of(groups_),  list_of(values),
-                          list_of(sites_),   list_of(guards_),
-                          list_of(kernels_), list_of(start),
-                          list_of(tick),     list_of(watch),
-                          list_of(tests)};
+    descriptor_.name = "realm";
+    descriptor_.cells = cell_of(column_of(ValueCount));
+    descriptor_.texts = list_of(texts);
+    descriptor_.enums = list_of(enums_);
+    descriptor_.tables = list_of(tables);
+    descriptor_.columns = list_of(columns);
+    descriptor_.groups = list_of(groups_);
+    descriptor_.links = list_of(links_);
+    descriptor_.values = list_of(values);
+    descriptor_.sites = list_of(sites_);
+    descriptor_.guards = list_of(guards_);
+    descriptor_.kernels = list_of(kernels_);
+    descriptor_.start = list_of(start);
+    descriptor_.tick = list_of(tick);
+    descriptor_.watch = list_of(watch);
+    return descriptor_;
   }
 
   std::vector<const char*> texts{"", "Gaul"};
-  std::vector<Table> tables{
-      {"world", on_line(1), {}, rows_cell(Earth), rows_cell(Earth) + 1, -1, -1, -1, -1, -1, -1},
-      {"Nation", on_line(2), {}, rows_cell(Nation), rows_cell(Nation) + 1, -1, Name, -1, -1, -1, -1},
-      {"Town",
-       on_line(3),
-       {},
-       rows_cell(Town),
-       rows_cell(Town) + 1,
-       Towns,
-       -1,
-       -1,
-       0,
-       column_of(TownHandles),
-       column_of(TownSlots)},
-      {"Person",
-       on_line(4),
-       {},
-       rows_cell(Person),
-       rows_cell(Person) + 1,
-       People,
-       -1,
-       -1,
-       1,
-       column_of(PersonHandles),
-       column_of(PersonSlots)},
-      {"blocks", on_line(4), {}, rows_cell(Blocks), rows_cell(Blocks) + 1, -1, -1, Person, -1, -1, -1}};
+  std::vector<Table> tables;
   std::vector<Column> columns;
   std::deque<std::vector<Part>> parts;
   std::vector<Value> values;
   std::vector<Step> start, tick, watch;
-  std::vector<Test> tests;
 
  private:
+  void add_tables() {
+    for (const char* name : {"world", "Nation", "Town", "Person", "blocks"}) {
+      const std::int32_t table = list_of(tables).count;
+      tables.push_back(plain_table(name, table + 1, rows_cell(table)));
+    }
+    tables[Nation].key_value = Name;
+    tables[Town].rows_value = Towns;
+    tables[Person].rows_value = People;
+    tables[Blocks].blocks_of = Person;
+    set_home(Town, 0, TownHandles, TownSlots);
+    set_home(Person, 1, PersonHandles, PersonSlots);
+  }
+
+  void set_home(TableId table, std::int32_t group, ValueId handles, ValueId slots) {
+    tables[table].home = group;
+    tables[table].handle_by_slot = column_of(handles);
+    tables[table].slot_by_handle = column_of(slots);
+  }
+
   /// Values are added in the order of ValueId. Value v is on line 100 + v.
   void add(const char* name, TableId table, Role role, Source source, Kind kind, std::int32_t target = -1) {
     const std::int32_t id = list_of(values).count;
@@ -246,19 +253,19 @@ class Realm {
     const Element flag = own ? Element::I64 : Element::U8;
     const Lifetime lifetime = source == Source::State ? Lifetime::State : Lifetime::Scratch;
     const std::int32_t keys = id == Price ? 2 : 1;
-    columns.push_back({table, cell_of(column_of(id)), keys, kind == Kind::Real ? Element::F64 : whole, lifetime});
-    columns.push_back({table, cell_of(present_of(id)), keys, flag, lifetime});
-    columns.push_back({table, cell_of(given_of(id)), keys, flag, Lifetime::Start});
+    columns.push_back({table, cell_of(column_of(id)), keys, kind == Kind::Real ? Element::F64 : whole, lifetime, -1});
+    columns.push_back({table, cell_of(present_of(id)), keys, flag, lifetime, -1});
+    columns.push_back({table, cell_of(given_of(id)), keys, flag, Lifetime::Start, -1});
 
     parts.emplace_back();
     for (std::int32_t key = 0; key < keys && source != Source::None; ++key) {
       const char* suffix = id == Price ? std::array{".grain", ".coal"}[key] : "";
-      Part part{suffix, kind, id == Name || id == Wealth, target, {column_of(id), key}, {}, {}};
+      Part part{suffix, {}, -1, kind, id == Name || id == Wealth, target, {column_of(id), key}, {}, {}};
       if (id == Cap || id == Gaul || id == Ally) part.present = {present_of(id), key};
       if (role == Role::Param || role == Role::Field) part.given = {given_of(id), key};
       parts.back().push_back(part);
     }
-    values.push_back({name, nullptr, on_line(100 + id), table, role, source, list_of(parts.back()), {}});
+    values.push_back({name, nullptr, nullptr, on_line(100 + id), table, role, source, list_of(parts.back()), {}});
   }
 
   void add_plumbing(TableId table, int count) {
@@ -301,18 +308,21 @@ class Realm {
   }
 
   std::vector<const char*> goods_{"grain", "coal"};
-  std::vector<Enum> enums_{{"Good", list_of(goods_)}};
+  std::vector<Enum> enums_{{"Good", list_of(goods_), {}}};
   std::vector<Group> groups_{
       {Town, Nation, NationLink, column_of(TownsBegin), column_of(TownsEnd), column_of(TownOrder)},
       {Person, Town, TownLink, column_of(FolkBegin), column_of(FolkEnd), column_of(PersonOrder)},
       {Person, Nation, Ally, column_of(AlliesBegin), column_of(AlliesEnd), column_of(AllyOrder)}};
+  std::vector<Link> links_{{Gaul, -1, OnRemoval::Clear},
+                           {NationLink, 0, OnRemoval::Refuse},
+                           {TownLink, 1, OnRemoval::Refuse},
+                           {Ally, 2, OnRemoval::Clear}};
   std::vector<MessagePiece> pieces_{
-      {"there is no such row", -1}, {"division by zero", -1}, {"", Excess}, {" is too much", -1}, {"price is ", Price}};
+      {"there is no such row", -1}, {"division by zero", -1}, {"", Excess}, {" is too much", -1}};
   std::vector<Site> sites_{{on_line(10), Severity::Error, {&pieces_[0], 1}, "make the link optional"},
                            {on_line(11), Severity::Fault, {&pieces_[1], 1}, nullptr},
-                           {on_line(12), Severity::Fault, {&pieces_[2], 2}, nullptr},
-                           {on_line(13), Severity::Error, {&pieces_[4], 1}, nullptr}};
-  std::vector<Guard> guards_{{Person, TownLink}, {Nation, Ratio}, {Person, -1}, {Earth, -1}};
+                           {on_line(12), Severity::Fault, {&pieces_[2], 2}, nullptr}};
+  std::vector<Guard> guards_{{Person, TownLink, -1}, {Nation, Ratio, -1}, {Person, -1, -1}};
   std::vector<std::int32_t> twice_uses_{Ratio};
   std::vector<Kernel> kernels_;
   std::deque<Cost> costs_;

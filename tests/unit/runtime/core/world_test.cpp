@@ -199,7 +199,7 @@ TEST_CASE("a fault at the start keeps its row and values through clustering") {
   REQUIRE_FALSE(world.start({nations(), params({{Cap, 4}})}));
   CHECK(world.faults().count == 2);
   CHECK(world.faults().first->row == 4);
-  CHECK(world.faults().first->shown.at(0)->integer == 4);
+  CHECK(world.faults().first->shown.at(0).cell->integer == 4);
 }
 
 TEST_CASE("a run ends with its first faulty tick, whose first fault has the lowest id") {
@@ -210,14 +210,14 @@ TEST_CASE("a run ends with its first faulty tick, whose first fault has the lowe
   CHECK(world.tick() == 3);
   CHECK(world.faults().count == 3);
   const Fault& first = *world.faults().first;
-  CHECK((first.tick == 2 && first.row == 3 && first.shown.at(0)->integer == 23));
+  CHECK((first.tick == 2 && first.row == 3 && first.shown.at(0).cell->integer == 23));
 }
 
 TEST_CASE("a lower guard comes before a lower id") {
   Faults faults;
-  faults.add({.guard = 2, .row = 0}, Severity::Error);
-  faults.add({.guard = 1, .row = 9}, Severity::Fault);
-  faults.add({.guard = 1, .row = 10}, Severity::Fault);
+  faults.add({.guard = 2, .row = 0, .error = true});
+  faults.add({.guard = 1, .row = 9});
+  faults.add({.guard = 1, .row = 10});
   CHECK((faults.count == 3 && faults.first->row == 9 && faults.first_error->guard == 2));
 }
 

@@ -72,9 +72,10 @@ class Model {
     std::vector<rt::Part>& parts = parts_.emplace_back();
     for (const char* suffix : field.suffixes) {
       const rt::Location present{field.need == Need::Optional ? 0 : -1};
-      parts.push_back({suffix, field.kind, field.need == Need::Required, field.target, {0}, present, {0}});
+      parts.push_back({suffix, {}, -1, field.kind, field.need == Need::Required, field.target, {0}, present, {0}});
     }
-    values_.push_back({field.name, field.header, {}, table, rt::Role::Field, rt::Source::State, list(parts), {}});
+    values_.push_back(
+        {field.name, nullptr, field.header, {}, table, rt::Role::Field, rt::Source::State, list(parts), {}});
     return static_cast<std::int32_t>(values_.size()) - 1;
   }
 
@@ -89,7 +90,7 @@ class Model {
   }
 
   static constexpr std::array<const char*, 3> goods{"grain", "coal", "iron_ore"};
-  rt::Enum good_{"Good", {goods.data(), goods.size()}};
+  rt::Enum good_{"Good", {goods.data(), goods.size()}, {}};
   std::vector<rt::Table> tables_;
   std::deque<std::vector<rt::Part>> parts_;
   std::vector<rt::Value> values_;

@@ -1,8 +1,13 @@
 // Runs the realm, and keeps what it writes.
 #pragma once
 
+#include <unistd.h>
+
+#include <catch2/catch.hpp>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <functional>
 #include <string>
 
@@ -53,6 +58,22 @@ inline Outcome capture(const std::function<ExitStatus(const Console&)>& command)
   }
   return {static_cast<int>(status), out.text(), err.text()};
 }
+
+inline void check_refused(const Outcome& outcome, int status, const std::string& text) {
+  CHECK(outcome.status == status);
+  CHECK(outcome.out.empty());
+  CHECK_THAT(outcome.err, Catch::Contains(text));
+}
+
+struct ScratchFile {
+  explicit ScratchFile(std::string_view text, const std::string& ending = ".csv")
+      : path(std::filesystem::temp_directory_path() / ("oikos-run-" + std::to_string(getpid()) + ending)) {
+    std::ofstream(path) << text;
+  }
+  ~ScratchFile() { std::filesystem::remove(path); }
+
+  std::string path;
+};
 
 /// The realm, with its own data.
 struct Simulator : rt::realm::Realm {

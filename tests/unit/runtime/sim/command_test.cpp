@@ -41,6 +41,16 @@ TEST_CASE("flags fill the options") {
   CHECK((options.last && options.hash && options.keep_going && options.out == "o.csv" && command.model == "m.oik"));
 }
 
+TEST_CASE("the flags of commands and saves fill the options") {
+  Command command;
+  command(
+      {"--scenario", "war", "--events", "e", "--ledger", "--save", "s", "--load", "l", "--drop", "a", "--drop", "b"});
+  const Options& options = command.options;
+  CHECK((options.scenario == "war" && options.events == "e" && options.save == "s" && options.load == "l"));
+  CHECK((options.ledger && !options.seed && options.drop == std::vector<std::string>{"a", "b"}));
+  CHECK(Command()({"--save", ""}).status == 2);
+}
+
 TEST_CASE("a wrong command line gives 2") {
   for (const char* flag : {"--ticks=-1", "--ticks=x", "--ticks", "--every=0", "--threads=9999", "--seed=1e30"}) {
     CHECK(Command()({flag}).status == 2);

@@ -1,13 +1,8 @@
 #include "runtime/sim/run.h"
 
-#include <unistd.h>
-
 #include <catch2/catch.hpp>
-#include <filesystem>
-#include <fstream>
 
 #include "runtime/sim/data/file.h"
-#include "runtime/sim/run_tests.h"
 #include "tests/unit/runtime/sim/capture.h"
 
 namespace oikos::sim {
@@ -15,19 +10,6 @@ namespace {
 
 using Catch::Contains;
 using namespace rt::realm;
-
-void check_refused(const Outcome& outcome, int status, const std::string& text) {
-  CHECK(outcome.status == status);
-  CHECK(outcome.out.empty());
-  CHECK_THAT(outcome.err, Contains(text));
-}
-
-struct ScratchFile {
-  explicit ScratchFile(std::string_view text) { std::ofstream(path) << text; }
-  ~ScratchFile() { std::filesystem::remove(path); }
-
-  std::string path = std::filesystem::temp_directory_path() / ("oikos-run-" + std::to_string(getpid()) + ".csv");
-};
 
 TEST_CASE("the report holds the world's outs for the ticks asked") {
   Simulator sim;
@@ -168,27 +150,6 @@ TEST_CASE("a watched value's fault is shown once and not counted") {
   CHECK_THAT(outcome.err,
              Contains("warning: division by zero (in `Nation[Gaul].ratio` at tick 0)") && !Contains("tick 1"));
   CHECK(sim({.ticks = 2, .watch = {"Nation[0].ratio"}}).err.empty());
-}
-
-void expect_three(rt::Cell* cells, std::int64_t, rt::Worker* worker) {
-  if (world_cell(cells, Treasury).real != 3) fault(worker, ExpectGuard, ExpectSite, 0);
-}
-
-TEST_CASE("each test has a fresh world") {
-  Simulator sim;
-  const std::vector expect{sim.run(each_row<expect_three>, Earth)};
-  const std::vector<rt::TestStep> right{{1, {}}, {2, list_of(expect)}};
-  const std::vector<rt::TestStep> wrong{{4, list_of(expect)}};
-  sim.tests = {{"one", on_line(50), list_of(right)},
-               {"two", on_line(51), list_of(wrong)},
-               {"three", on_line(52), list_of(right)}};
-  const Outcome outcome =
-      capture([&](const Console& console) { return report_tally(run_tests(sim.descriptor(), console), console); });
-  CHECK(outcome.status == 1);
-  CHECK(outcome.out == "2 passed, 1 failed\n");
-  CHECK_THAT(outcome.err,
-             Contains("realm.oik:13:5: error: test \"two\" failed: price is {grain: 1, coal: 1} (at tick 4)") &&
-                 !Contains("three"));
 }
 
 }  // namespace
