@@ -19,6 +19,7 @@ endfunction()
 oikos_unit_test(core runtime/core oikos_core)
 oikos_unit_test(data runtime/data oikos_data)
 oikos_unit_test(sim runtime/sim oikos_sim)
+oikos_unit_test(saves runtime/saves oikos_sim)
 oikos_unit_test(syntax lang oikos_syntax)
 oikos_unit_test(backends compiler/backends oikos_jit oikos_emit oikos_math ${CMAKE_DL_LIBS})
 oikos_unit_test(math compiler/math oikos_jit oikos_math)
@@ -30,7 +31,7 @@ function(oikos_language_test name)
            COMMAND Python3::Interpreter -B tests/lang/run.py ${PROJECT_BINARY_DIR}/oikos ${ARGN})
 endfunction()
 
-foreach(folder command entities errors examples faults flow random values)
+foreach(folder command entities errors examples exchanges faults flow random saves values)
   oikos_language_test(${folder} tests/lang/${folder})
 endforeach()
 oikos_language_test(generated --generated)
@@ -38,5 +39,13 @@ file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md ../examples/*/README
 oikos_language_test(docs ${pages})
 add_test(NAME lang.codes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lang/codes.py)
 
-add_executable(world_baseline bench/world_baseline.cpp)
-target_compile_options(world_baseline PRIVATE -O3 -march=native -ffp-contract=off)
+# See properties/README.md.
+foreach(property damage exchanges resuming)
+  add_test(NAME properties.${property} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND Python3::Interpreter -B tests/properties/${property}.py ${PROJECT_BINARY_DIR}/oikos)
+endforeach()
+
+foreach(twin bazaar_baseline world_baseline)
+  add_executable(${twin} bench/${twin}.cpp)
+  target_compile_options(${twin} PRIVATE -O3 -march=native -ffp-contract=off)
+endforeach()

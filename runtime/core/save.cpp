@@ -137,7 +137,7 @@ class Writer {
 
   void write_values(std::int32_t table, std::vector<std::int32_t> values) {
     const auto name_of = [&](std::int32_t value) { return value_name(model_.values[value]).now; };
-    std::ranges::stable_sort(values, {}, name_of);
+    std::ranges::sort(values, {}, name_of);
     // Two `conserve`s of one expression have one name, and one value.
     values.erase(std::ranges::unique(values, {}, name_of).begin(), values.end());
     number(values.size());

@@ -7,7 +7,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "runtime/core/given.h"
 #include "runtime/sim/data/file.h"
+#include "runtime/sim/data/scalar.h"
 #include "runtime/sim/data/table_file.h"
 #include "runtime/sim/data/text.h"
 #include "runtime/sim/names.h"
@@ -47,6 +49,16 @@ const rt::InputColumn* key_column(const rt::Descriptor& model, const rt::TableIn
   return key == table.columns.end() ? nullptr : &*key;
 }
 
+using RowsByName = std::unordered_map<std::string, std::int64_t>;
+
+/// As a link's cell names the row.
+std::string key_name(const rt::Descriptor& model, const rt::InputColumn& keys, std::int64_t row) {
+  const rt::Part& part = model.values[keys.value].parts[0];
+  const std::int64_t key = keys.cells[row].integer;
+  if (part.kind == rt::Kind::Enum) return model.enums[part.target].keys[static_cast<std::int32_t>(key)];
+  return part.kind == rt::Kind::Text ? std::string(keys.texts[key]) : std::to_string(key);
+}
+
 /// For each saved row, its row in the file or -1. They go by key if both have the keys, and else by id.
 std::vector<std::int64_t> match_rows(const rt::Descriptor& model, const rt::TableInput& saved, const TableFile& source,
                                      const rt::TableInput& file) {
@@ -54,34 +66,58 @@ std::vector<std::int64_t> match_rows(const rt::Descriptor& model, const rt::Tabl
   const rt::InputColumn* saved_keys = key_column(model, saved);
   const rt::InputColumn* file_keys = key_column(model, file);
   if (saved_keys == nullptr || file_keys == nullptr) {
-    for (std::int64_t row = 0; row < saved.rows && id_of(saved, row) < file.rows; ++row)
-      matches[row] = id_of(saved, row);
+    for (std::int64_t row = 0; row < saved.rows; ++row) {
+      if (id_of(saved, row) < file.rows) matches[row] = id_of(saved, row);
+    }
     return matches;
   }
 
-  const bool is_text = model.values[file_keys->value].parts[0].kind == rt::Kind::Text;
-  const auto key_of = [&](const rt::InputColumn& keys, std::int64_t row) {
-    const std::int64_t key = keys.cells[row].integer;
-    return is_text ? std::string(keys.texts[key]) : std::to_string(key);
-  };
-  std::unordered_map<std::string, std::int64_t> by_key;
+  RowsByName by_key;
   for (std::int64_t row = 0; row < file.rows; ++row) {
     if (file_keys->given[row] != rt::Given::Value) continue;
-    const auto [first, is_new] = by_key.emplace(key_of(*file_keys, row), row);
+    const auto [first, is_new] = by_key.emplace(key_name(model, *file_keys, row), row);
     if (is_new) continue;
     const rt::BadCell twice{rt::BadCell::Cause::DuplicateKey, file.table, file_keys->value, 0, row, first->second};
     throw Failure(ExitStatus::BadInput, explain_cells(model, source, {&twice, 1}, {}));
   }
   for (std::int64_t row = 0; row < saved.rows; ++row) {
     if (saved_keys->given[row] != rt::Given::Value) continue;
-    if (const auto found = by_key.find(key_of(*saved_keys, row)); found != by_key.end()) matches[row] = found->second;
+    const auto found = by_key.find(key_name(model, *saved_keys, row));
+    if (found != by_key.end()) matches[row] = found->second;
   }
   return matches;
 }
 
-void copy_cells(const rt::Part& part, const rt::InputColumn& from, const std::vector<std::int64_t>& rows,
+/// Turns a file's links to saved rows into handles. One whose target has been removed since is then not given.
+/// Links to a new entity, or by a new key, are left for the start to resolve.
+void resolve_links(const rt::Descriptor& model, const rt::Input& saved, rt::InputColumn& links) {
+  const rt::TableInput* target = rt::find_input(saved, model.values[links.value].parts[links.part].target);
+  if (target == nullptr) return;
+  const rt::InputColumn* keys = key_column(model, *target);
+  if (keys == nullptr && model.tables[target->table].key_value >= 0) return;
+
+  RowsByName handles;
+  for (std::int64_t row = 0; keys != nullptr && row < target->rows; ++row) {
+    if (keys->given[row] == rt::Given::Value) handles.emplace(key_name(model, *keys, row), row);
+  }
+  if (std::ranges::none_of(handles, [](const auto& named) { return parse_int(named.first).has_value(); })) {
+    for (std::int64_t row = 0; row < target->rows; ++row) handles.emplace(std::to_string(id_of(*target, row)), row);
+  }
+  for (std::size_t row = 0; row < links.given.size(); ++row) {
+    if (links.given[row] != rt::Given::Value) continue;
+    const auto found = handles.find(std::string(links.texts[links.cells[row].integer]));
+    if (found == handles.end()) {
+      links.given[row] = rt::Given::No;
+    } else {
+      links.cells[row].integer = found->second;
+    }
+  }
+  links.handles = true;
+}
+
+void copy_cells(rt::Kind kind, const rt::InputColumn& from, const std::vector<std::int64_t>& rows,
                 rt::InputColumn& to) {
-  const bool is_text = part.kind == rt::Kind::Text || part.kind == rt::Kind::Row;
+  const bool is_text = kind == rt::Kind::Text || (kind == rt::Kind::Row && !from.handles);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row] < 0 || to.given[row] != rt::Given::No) continue;
     to.given[row] = from.given[rows[row]];
@@ -93,7 +129,7 @@ void copy_cells(const rt::Part& part, const rt::InputColumn& from, const std::ve
 
 }  // namespace
 
-void fill_gaps(const rt::Descriptor& model, rt::TableInput& table) {
+void fill_gaps(const rt::Descriptor& model, const rt::Input& saved, rt::TableInput& table) {
   const rt::DataFile& data = model.tables[table.table].data;
   if (data.path == nullptr) return;
   const std::map<PartId, Gap> gaps = find_gaps(model, table);
@@ -101,18 +137,23 @@ void fill_gaps(const rt::Descriptor& model, rt::TableInput& table) {
 
   const std::string bytes = data.bytes != nullptr ? std::string(data.bytes, data.size) : read_file(data.path);
   const TableFile source{table.table, data.path, bytes};
-  const rt::TableInput file = read_table(model, source);
+  rt::TableInput file = read_table(model, source);
   const std::vector<std::int64_t> rows = match_rows(model, table, source, file);
-  for (const rt::InputColumn& from : file.columns) {
+  for (rt::InputColumn& from : file.columns) {
     const auto gap = gaps.find({from.value, from.part});
     if (gap == gaps.end()) continue;
+    const rt::Kind kind = model.values[from.value].parts[from.part].kind;
+    if (kind == rt::Kind::Row) resolve_links(model, saved, from);
     if (!gap->second.column) {
-      table.columns.push_back(
-          {from.value, from.part, std::vector(table.rows, rt::Given::No), std::vector<rt::Cell>(table.rows)});
+      table.columns.push_back({from.value,
+                               from.part,
+                               std::vector(table.rows, rt::Given::No),
+                               std::vector<rt::Cell>(table.rows),
+                               {},
+                               from.handles});
     }
     rt::InputColumn& to = table.columns[gap->second.column.value_or(table.columns.size() - 1)];
-    // A save's links are handles and a file's are names, and one column cannot hold both.
-    if (!to.handles) copy_cells(model.values[from.value].parts[from.part], from, rows, to);
+    if (to.handles == from.handles) copy_cells(kind, from, rows, to);
   }
 }
 

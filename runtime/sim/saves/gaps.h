@@ -9,7 +9,8 @@
 namespace oikos::sim {
 
 /// Takes them from the entity's data file, if it has one. Throws Failure if that file is needed and is bad.
-void fill_gaps(const rt::Descriptor& model, rt::TableInput& table);
+/// `table` is one of `saved`.
+void fill_gaps(const rt::Descriptor& model, const rt::Input& saved, rt::TableInput& table);
 
 /// A message for each field that still has one, and has no start value.
 std::vector<Message> explain_gaps(const rt::Descriptor& model, const rt::TableInput& table);

@@ -64,7 +64,7 @@ Loaded load_world(const rt::Descriptor& model, const std::string& path, std::spa
   std::vector<Message> missing;
   for (rt::TableInput& table : fit.input) {
     if (table.table == rt::world_table) continue;  // The command line may yet set its params.
-    fill_gaps(model, table);
+    fill_gaps(model, fit.input, table);
     std::ranges::move(explain_gaps(model, table), std::back_inserter(missing));
   }
   if (!missing.empty()) throw Failure(ExitStatus::BadInput, std::move(missing));
