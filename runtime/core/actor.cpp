@@ -23,6 +23,7 @@ void Actor::run_rules() {
 
 std::optional<ScriptFailure> Actor::run_script(const Script& script) {
   in_script_ = true;
+  run_faulted_ = false;
   run_kernel(script.kernel, 1);
   in_script_ = false;
   runner_.excuse(false);
@@ -115,7 +116,7 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
       runner_.excuse(a != 0);
       break;
     case Service::Fail:
-      if (!failure_) fail(a, b);
+      if (!failure_ && !run_faulted_) fail(a, b);
       break;
     default:
       break;
@@ -158,7 +159,8 @@ bool Actor::run_ticks(std::int64_t ticks) {
   in_script_ = false;
   run_ticks_(ticks);
   in_script_ = true;
-  return faults_.count == 0;
+  run_faulted_ = faults_.count > 0;
+  return !run_faulted_;
 }
 
 void Actor::fail(std::int64_t site, std::int64_t cause) {

@@ -49,6 +49,7 @@ class Actor : Worker {
   ScratchLists lists_;
   bool keeps_events_ = false;
   bool in_script_ = false;
+  bool run_faulted_ = false;              ///< Then the fault is the whole story, and the script need not add to it.
   std::map<std::int32_t, Fault> causes_;  ///< The script's latest at each site, since their values do not last.
   std::optional<ScriptFailure> failure_;
 };

@@ -2,12 +2,20 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <memory>
 
 namespace oikos::rt {
 
 inline constexpr std::size_t cache_line = 64;
+
+/// Starts to fetch the memory that many bytes on, which need not exist.
+inline void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::size_t offset) {
+#ifdef __GNUC__
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + offset));
+#endif
+}
 
 /// Zeros that start on a cache line. A large buffer takes up memory only where it is touched.
 class Buffer {

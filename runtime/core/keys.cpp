@@ -79,8 +79,6 @@ bool Keys::could_name(std::int32_t table, std::string_view name) const {
 }
 
 std::string Keys::name_of(std::int32_t table, std::int64_t handle) const {
-  // After a fault, a link into an empty table holds 0.
-  if (handle >= roster_.slots(table)) return std::to_string(handle);
   if (!has_key(table, handle)) return std::to_string(roster_.id(table, handle));
   const std::int64_t key = key_of(table, handle);
   return named_by_number(table, handle) ? std::to_string(key) : std::string(names_of(tables_[table])[key]);

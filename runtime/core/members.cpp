@@ -45,7 +45,11 @@ void Members::sort(std::int32_t* order) {
     end[parent] = order != nullptr ? begin[parent] : placed;
   }
   if (order != nullptr) {
-    each_member([end, order](std::int64_t slot, std::int64_t parent) { order[end[parent]++] = slot; });
+    each_member([end, order](std::int64_t slot, std::int64_t parent) {
+      std::int32_t* place = order + end[parent]++;
+      *place = static_cast<std::int32_t>(slot);
+      prefetch(place, 2 * sizeof *place);  // There can be more lists than a processor follows by itself.
+    });
   }
   length_ = built_length_ = placed;
   backlogs_.clear();

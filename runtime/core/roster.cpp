@@ -14,7 +14,7 @@ void Roster::start(std::int32_t table, const TableInput* input) {
 }
 
 bool Roster::is_ghost(std::int32_t table, std::int64_t slot) const {
-  return std::ranges::binary_search(tables_[table].ghosts, slot);
+  return slot >= slots(table) || std::ranges::binary_search(tables_[table].ghosts, slot);
 }
 
 std::int64_t Roster::find(std::int32_t table, std::int64_t id) const {
@@ -39,8 +39,8 @@ std::int64_t Roster::find_any(std::int32_t table, std::int64_t id) const {
 
 std::int64_t Roster::add(std::int32_t table) {
   Rows& rows = tables_[table];
-  const std::int64_t slot = rows.next_id < INT64_MAX ? clear_next_slot(table) : -1;
-  if (slot < 0) return -1;
+  if (rows.next_id == INT64_MAX || !storage_.reserve(table, slots(table) + 1)) return -1;
+  const std::int64_t slot = clear_next_slot(table, Fate::Live);
   if (rows.sparse) ids(table)[slot] = rows.next_id;
   ++rows.next_id;
   count(table, 1, 0);
@@ -48,14 +48,13 @@ std::int64_t Roster::add(std::int32_t table) {
 }
 
 std::int64_t Roster::add_ghost(std::int32_t table, std::int64_t id) {
-  const bool has_room = clear_next_slot(table) >= 0;
-  const std::int64_t ghost = slots(table);
-  spell_out_ids(table).set(ghost, {id});
-  fates(table)[ghost] = Fate::Dead;
-  if (!has_room) return ghost;
-  tables_[table].ghosts.push_back(ghost);
-  ++tables_[table].dead;
-  return ghost;
+  const std::int64_t slot = clear_next_slot(table, Fate::Dead);
+  spell_out_ids(table).set(slot, {id});
+  if (storage_.has_room(table, slot + 1)) {
+    tables_[table].ghosts.push_back(slot);
+    ++tables_[table].dead;
+  }
+  return slot;
 }
 
 void Roster::take_back(std::int32_t table) {
@@ -106,11 +105,10 @@ void Roster::settle(std::int32_t table) {
   rows.settled_next_id = rows.next_id;
 }
 
-std::int64_t Roster::clear_next_slot(std::int32_t table) {
+std::int64_t Roster::clear_next_slot(std::int32_t table, Fate fate) {
   const std::int64_t slot = slots(table);
-  if (!storage_.reserve(table, slot + 1)) return -1;
   for (const Location field : storage_.fields(table)) storage_.strip(field).set(slot, {});
-  if (Fate* fate = fates(table)) fate[slot] = Fate::Live;
+  if (Fate* all = fates(table)) all[slot] = fate;
   return slot;
 }
 

@@ -49,7 +49,7 @@ class Roster {
 
   /// The slot of a new row of zeros, or -1 if there is no room.
   std::int64_t add(std::int32_t table);
-  /// The slot of a dead row with that id. If there is no room for it, a slot of the padding stands in.
+  /// The slot of a dead row with that id. No column moves: in a full table, the padding stands in.
   std::int64_t add_ghost(std::int32_t table, std::int64_t id);
 
   /// Undoes the table's latest `add`.
@@ -80,7 +80,7 @@ class Roster {
 
   [[nodiscard]] const Table& about(std::int32_t table) const { return storage_.model().tables[table]; }
   [[nodiscard]] std::int64_t* ids(std::int32_t table) const { return storage_.array<std::int64_t>(about(table).ids); }
-  std::int64_t clear_next_slot(std::int32_t table);
+  std::int64_t clear_next_slot(std::int32_t table, Fate fate);
   void count(std::int32_t table, std::int64_t more_live, std::int64_t more_dead);
 
   Storage& storage_;

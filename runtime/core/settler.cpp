@@ -5,6 +5,11 @@
 #include <numeric>
 
 namespace oikos::rt {
+namespace {
+
+constexpr std::size_t look_ahead = 4096;
+
+}  // namespace
 
 void Settler::settle() {
   for (std::int32_t table = 0; table < state_.model.tables.count; ++table) {
@@ -45,7 +50,12 @@ void Settler::find_stretches(std::int32_t table) {
 void Settler::move_stretches(Strip strip) const {
   const std::size_t size = size_of(strip.element);
   for (const auto [from, to, count] : stretches_) {
-    if (from != to) std::memmove(strip.data + to * size, strip.data + from * size, count * size);
+    if (from == to) continue;
+    const std::byte* source = strip.data + from * size;
+    // The processor loses track of a stream that comes in short pieces.
+    const std::size_t bytes = count * size;
+    for (std::size_t at = 0; at < std::min(bytes, look_ahead); at += cache_line) prefetch(source, look_ahead + at);
+    std::memmove(strip.data + to * size, source, bytes);
   }
 }
 

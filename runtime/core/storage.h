@@ -122,9 +122,13 @@ class Storage {
   /// Makes up to max_rows rows of zeros, and the table's blocks. False if there is not enough memory.
   [[nodiscard]] bool allocate(std::int32_t table, std::int64_t rows);
 
+  [[nodiscard]] bool has_room(std::int32_t table, std::int64_t slots) const {
+    return slots + max_lanes <= stride(table);
+  }
+
   /// Makes room for that many slots. Columns may move, and keep their contents. False if there is no room.
   [[nodiscard]] bool reserve(std::int32_t table, std::int64_t slots) {
-    return slots <= max_rows && (slots + max_lanes <= stride(table) || grow(table, slots + slots / 2));
+    return slots <= max_rows && (has_room(table, slots) || grow(table, slots + slots / 2));
   }
 
   /// There must be room for them. The table's blocks follow.

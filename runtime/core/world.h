@@ -61,7 +61,7 @@ class World {
   /// Settles the world, and computes what the Source::Watch values will be in the next tick. It changes no state.
   void watch(const FaultFilter& wanted);
 
-  /// Runs a test, or one script of a scenario. A fault need not make it fail.
+  /// Runs a test, or one script of a scenario. Faults that fail no step, or that end a `run`, are only in `faults`.
   [[nodiscard]] std::optional<ScriptFailure> run_script(const Script& script);
 
   /// The faults of the latest of those four calls.

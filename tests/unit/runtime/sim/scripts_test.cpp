@@ -141,6 +141,7 @@ TEST_CASE("each test has a fresh world, and fails at a step or a fault") {
   const rt::Body faults = [&](const Call& call) {
     call.store(game.cap, 0, 15);
     CHECK(call(Run, 4) == 0);
+    call(Fail, game.not_ok);
   };
   game.tests = {game.script(passes, 0, "one"), game.script(fails, 0, "two"), game.script(faults, 0, "three"),
                 game.script(passes, 0, "four")};
