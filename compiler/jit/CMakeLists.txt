@@ -7,6 +7,6 @@ oikos_layer(oikos_jit FOLDERS . USES oikos_ir)
 target_include_directories(oikos_jit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 
 # Static, and with only this machine's code generator, so that the process starts quickly.
-llvm_map_components_to_libnames(llvm_libraries orcjit nativecodegen)
+llvm_map_components_to_libnames(llvm_libraries orcjit nativecodegen passes)
 target_link_libraries(oikos_jit PRIVATE ${llvm_libraries})
 target_link_options(oikos_jit INTERFACE "$<$<PLATFORM_ID:Linux>:LINKER:--as-needed,--gc-sections>")

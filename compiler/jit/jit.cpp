@@ -7,10 +7,12 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
 
+#include "compiler/jit/thread_jumps.h"
 #include "compiler/jit/translate.h"
 
 namespace oikos::jit {
@@ -44,6 +46,12 @@ Vectors vectors_of(const llvm::TargetMachine& machine) {
   return cpu.checkFeatures("+avx2") ? Vectors::Avx2 : Vectors::Other;
 }
 
+/// Vector kernels select where scalar ones branch, and a kernel with no loop has nothing to jump out of.
+bool has_jumps_to_thread(const ir::Function& kernel) {
+  return std::ranges::none_of(kernel.instructions, [](const ir::Instruction& each) { return each.type.lanes > 1; }) &&
+         std::ranges::any_of(kernel.instructions, [](const ir::Instruction& each) { return each.op == ir::Op::Loop; });
+}
+
 /// Calls `use(llvm::Module&, llvm::TargetMachine&)` with the kernels to optimise, then with the others. They are apart
 /// because the choice of register allocator belongs to the machine, not to a function.
 template <class Use>
@@ -63,6 +71,9 @@ void for_each_tier(const ir::Module& module, bool optimise, JITTargetMachineBuil
     using Triple = std::remove_cvref_t<decltype(output.getTargetTriple())>;  // A string until LLVM 21.
     output.setTargetTriple(Triple(machine->getTargetTriple().str()));
     translate(module, kernels, vectors_of(*machine), hot, output);
+    for (const ir::Function* kernel : kernels) {
+      if (hot && has_jumps_to_thread(*kernel)) thread_jumps(*output.getFunction(symbol(*kernel)), *machine);
+    }
     use(output, *machine);
   }
 }

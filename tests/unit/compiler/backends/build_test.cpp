@@ -43,10 +43,13 @@ std::string half_model() {
 
   const char* const empty = "";
   const rt::Place place{"half.oik", "out half = tick / 2", 1, 5, 4};
-  const rt::Table world{"World", place, {}, rt::reserved_cells, rt::reserved_cells + 1, -1, -1, -1, -1, -1, -1};
-  const rt::Column column{rt::world_table, half_cell, 1, rt::Element::F64, rt::Lifetime::Scratch};
-  const rt::Part part{"", rt::Kind::Real, false, -1, {0, 0}, {}, {}};
-  const rt::Value value{"half", nullptr, place, rt::world_table, rt::Role::Out, rt::Source::Flow, {&part, 1}, {}};
+  const rt::Table world{
+      "World", nullptr, place, {}, rt::reserved_cells, rt::reserved_cells + 1, -1, -1, -1, -1, -1, -1, -1,
+      -1,      -1,      -1,    -1};
+  const rt::Column column{rt::world_table, half_cell, 1, rt::Element::F64, rt::Lifetime::Scratch, -1};
+  const rt::Part part{"", {}, -1, rt::Kind::Real, false, -1, {0, 0}, {}, {}};
+  const rt::Value value{"half",        nullptr,          nullptr,    place, rt::world_table,
+                        rt::Role::Out, rt::Source::Flow, {&part, 1}, {}};
   const rt::Step step{rt::Action::Run, 0, rt::world_table, {}};
   rt::Descriptor model{};
   model.name = "half";

@@ -80,27 +80,49 @@ TEST_CASE("a descriptor comes through whole, whatever its texts hold") {
   std::iota(bytes.begin(), bytes.end(), '\0');
   const rt::Place place{"a.oik", text, 1, 2, 3};
   const std::array texts{"", text};
-  const std::array enums{rt::Enum{"Good", list(texts)}, rt::Enum{"Empty", {}}};
-  const std::array tables{rt::Table{"World", place, {}, 1, 2, 3, 4, 5, 6, 7, 8},
-                          rt::Table{"Empty", place, {"empty.csv", "", 0}, -1, -1, -1, -1, -1, -1, -1, -1},
-                          rt::Table{text, place, {text, bytes.data(), 512}, 8, 7, 6, 5, 4, 3, 2, 1}};
-  const std::array columns{rt::Column{1, 2, 3, rt::Element::F64, rt::Lifetime::Start}};
+  const std::array enums{rt::Enum{"Good", list(texts), {&texts[1], 1}}, rt::Enum{"Empty", {}, {}}};
+  const std::array tables{
+      rt::Table{"World", nullptr, place, {}, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13},
+      rt::Table{"Empty", "Old", place, {"empty.csv", "", 0}, 0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1},
+      rt::Table{text, text, place, {text, bytes.data(), 512}, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0, 0, 0, 0}};
+  const std::array columns{rt::Column{1, 2, 3, rt::Element::F64, rt::Lifetime::Start, 4}};
   const std::array groups{rt::Group{1, 2, 3, 4, 5, 6}};
-  const std::array parts{rt::Part{".grain", rt::Kind::Row, true, 1, {2, 3}, {4, 5}, {}}};
+  const std::array links{rt::Link{1, -1, rt::OnRemoval::Cascade}};
+  const std::array path{0, 1};
+  const std::array parts{rt::Part{".grain", list(path), 6, rt::Kind::Row, true, 1, {2, 3}, {4, 5}, {}}};
   const std::array uses{7, 8};
   const std::array values{
-      rt::Value{"int", nullptr, place, 1, rt::Role::Out, rt::Source::Watch, list(parts), list(uses)}};
+      rt::Value{"int", "long", nullptr, place, 1, rt::Role::Out, rt::Source::Watch, list(parts), list(uses)}};
   const std::array pieces{rt::MessagePiece{text, -1}};
   const std::array sites{rt::Site{place, rt::Severity::Error, list(pieces), "hint"}};
-  const std::array guards{rt::Guard{1, 2}};
+  const std::array guards{rt::Guard{1, 2, 3}};
   const std::array costs{rt::Cost{3, 4}};
   const std::array steps{rt::Step{rt::Action::Index, 1, 2, list(costs)}, rt::Step{rt::Action::Swap, 3, 4, {}}};
-  const std::array test_steps{rt::TestStep{1LL << 40, list(steps)}};
-  const std::array tests{rt::Test{text, place, list(test_steps)}};
-  const rt::Descriptor given{
-      text,         9,           list(texts),  list(enums), list(tables),      list(columns), list(groups),
-      list(values), list(sites), list(guards), {},          {steps.data(), 1}, list(steps),   {},
-      list(tests)};
+  const std::array rules{rt::Rule{1, 2}};
+  const std::array transfers{rt::Transfer{1, 2, 3, rt::Kind::Int}};
+  const std::array scripts{rt::Script{text, place, 1LL << 40, 5}, rt::Script{"second", place, 0, 6}};
+  const std::array scenarios{rt::Scenario{"war", {scripts.data(), 1}}};
+  const rt::Descriptor given{.name = text,
+                             .cells = 9,
+                             .texts = list(texts),
+                             .enums = list(enums),
+                             .tables = list(tables),
+                             .columns = list(columns),
+                             .groups = list(groups),
+                             .links = list(links),
+                             .values = list(values),
+                             .sites = list(sites),
+                             .guards = list(guards),
+                             .kernels = {},
+                             .start = {steps.data(), 1},
+                             .tick = list(steps),
+                             .invariants = {&steps[1], 1},
+                             .rules = list(rules),
+                             .watch = {},
+                             .exchanges = {&texts[1], 1},
+                             .transfers = list(transfers),
+                             .scenarios = list(scenarios),
+                             .tests = list(scripts)};
   const ir::Module module{1, {}, {}, {{"main", text, true, {}, {}, {}, {{}}}}};
 
   const std::string cpp = emit::print_cpp(module, given);
@@ -117,8 +139,17 @@ TEST_CASE("a descriptor comes through whole, whatever its texts hold") {
   CHECK(model.values[0].header == nullptr);
   CHECK(model.values[0].source == rt::Source::Watch);
   CHECK(model.values[0].parts[0].present.key == 5);
-  CHECK(model.tests[0].steps[0].ticks == 1LL << 40);
-  CHECK(model.tests[0].steps[0].expect[0].costs[0].operations == 4);
+  CHECK(std::string(model.values[0].was) == "long");
+  CHECK(model.values[0].parts[0].path[1] == 1);
+  CHECK(model.tables[0].live == 13);
+  CHECK(model.links[0].on_removal == rt::OnRemoval::Cascade);
+  CHECK(model.tick[0].costs[0].operations == 4);
+  CHECK(model.invariants[0].action == rt::Action::Swap);
+  CHECK(model.rules[0].kernel == 2);
+  CHECK(std::string(model.exchanges[0]) == text);
+  CHECK(model.transfers[0].to == 3);
+  CHECK(model.scenarios[0].scripts[0].tick == 1LL << 40);
+  CHECK(model.tests[1].kernel == 6);
   CHECK(std::vector{model.start.count, model.tick.count, model.watch.count} == std::vector{1, 2, 0});
 }
 

@@ -7,6 +7,7 @@
 
 #include "compiler/ir/builder.h"
 #include "tests/unit/compiler/backends/random_module.h"
+#include "tests/unit/compiler/backends/random_rule.h"
 #include "tests/unit/compiler/backends/trial.h"
 
 namespace oikos::testing {
@@ -46,7 +47,7 @@ TEST_CASE("a random module uses every operation") {
   const ir::Module module = random_module(4, 1);
   std::set<ir::Op> ops;
   std::set<std::pair<ir::Arithmetic, int>> computed;
-  for (const ir::Function& function : {module.helpers[0], module.kernels[0]}) {
+  for (const ir::Function& function : {module.helpers[0], module.kernels[0], module.kernels.back()}) {
     for (const ir::Block& block : function.blocks) {
       for (const ir::Value value : block) {
         const ir::Instruction& instruction = function[value];
@@ -68,6 +69,31 @@ TEST_CASE("the JIT agrees with the reference") {
     CAPTURE(width, optimise, cpu);
     CHECK_THAT(trial.difference(jit::Code(module, optimise, cpu).kernels()), Catch::Equals(""));
   }
+}
+
+TEST_CASE("optimised rules agree with the reference") {
+  const int seed = GENERATE(range(0, 8));
+  Random random(seed);
+  const ir::Function idle{"idle", "", false, {}, {}, {}, {{}}};
+  ir::Module module{1, {}, {}, {idle, idle}};
+  module.kernels[1].name = "also_idle";
+  for (int i = 0; i < 3; ++i) module.kernels.push_back(random_rule(module, random, true));
+  CAPTURE(seed);
+  CHECK_THAT(Trial(module).difference(jit::Code(module, true).kernels()), Catch::Equals(""));
+}
+
+TEST_CASE("a flag that only says how a loop was left becomes a jump") {
+  ir::Builder b({"rule", "", true, {{ir::Scalar::Pointer}, {ir::Scalar::Int}, {ir::Scalar::Int}}, {}, {}, {}}, 1);
+  const auto report = [&](ir::Value value) { b.service(rt::Service::Put, b.boolean(true), value, value, value); };
+  const ir::Value failed = b.variable(b.boolean(true));
+  b.loop([&] {
+    b.break_unless(b.compute(Less, {b.parameter(1), b.parameter(2)}));
+    report(b.parameter(1));
+    b.set(failed, b.boolean(false));
+    b.break_unless(b.boolean(false));
+  });
+  b.when(b.get(failed), [&] { report(b.parameter(2)); });
+  CHECK_THAT(jit::print_llvm({1, {}, {}, {std::move(b).finish()}}, true), Contains("br i1") && !Contains("phi i1"));
 }
 
 TEST_CASE("code outlives its module and can be moved") {
@@ -94,6 +120,15 @@ TEST_CASE("vectors fill the widest registers, and nothing is fused") {
              Contains("vmulpd\t%ymm") && !Contains("vfm"));
 }
 #endif
+
+TEST_CASE("an invoked kernel prints by name") {
+  ir::Module module = square_module(1, false);
+  ir::Builder b({"rule", "", true, module.kernels[0].parameters, {}, {}, {}}, 1);
+  const ir::Value begin = b.integer(2);
+  b.invoke(0, begin, b.parameter(2));
+  module.kernels.push_back(std::move(b).finish());
+  CHECK_THAT(ir::print(module), Contains("  invoke step %0 %1\n"));
+}
 
 TEST_CASE("IR with wrong types is refused") {
   ir::Module module = square_module(1, true);

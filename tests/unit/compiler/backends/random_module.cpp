@@ -11,6 +11,7 @@
 
 #include "compiler/ir/builder.h"
 #include "compiler/lower/math/math.h"
+#include "tests/unit/compiler/backends/random_rule.h"
 
 namespace oikos::testing {
 namespace {
@@ -23,11 +24,6 @@ using rt::Element;
 
 constexpr std::size_t helpers_in_chain = 3;
 constexpr std::array elements{Element::U8, Element::I32, Element::I64, Element::F64};
-
-template <class Items>
-auto one_of(Random& random, const Items& items) {
-  return items[random() % items.size()];
-}
 
 /// One operation to try, on operands of one type.
 struct Move {
@@ -302,6 +298,7 @@ ir::Module random_module(int width, std::uint64_t seed) {
   add_helpers(module, 1);
   add_helpers(module, static_cast<std::uint8_t>(width));
   for (const bool hot : {true, false}) module.kernels.push_back(KernelMaker(module, random, hot).make());
+  for (const bool hot : {true, false, true}) module.kernels.push_back(random_rule(module, random, hot));
   return module;
 }
 

@@ -128,13 +128,15 @@ class Frame {
         break;
       case Op::If:
       case Op::Rarely:
-        if (in[0][0] != 0) run_block(instruction.immediate);
-        break;
+        return in[0][0] == 0 || run_block(instruction.immediate);
       case Op::Loop:
         while (run_block(instruction.immediate)) continue;
         break;
       case Op::BreakUnless:
         return in[0][0] != 0;
+      case Op::Invoke:
+        Frame(module_, module_.kernels[instruction.immediate], {arguments_[0], in[0], in[1]}, worker_).run();
+        break;
       case Op::Return:
         result_ = in[0];
         break;

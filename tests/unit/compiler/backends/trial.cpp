@@ -17,18 +17,23 @@ using Words = std::vector<std::int64_t>;
 constexpr std::size_t inputs_per_kernel = 60;
 
 struct Recorder : rt::Worker {
-  Recorder() : Worker{record} {}
+  explicit Recorder(rt::Cell* cells) : Worker{record}, cells(cells) {}
 
   static std::int64_t record(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c) {
     Words& calls = static_cast<Recorder*>(self)->calls;
     calls.insert(calls.end(), {service, a, b, c});
+    rt::Cell* cells = static_cast<Recorder*>(self)->cells;
+    std::swap(cells[column_cells[0]], cells[column_cells[1]]);
+    *static_cast<std::int64_t*>(cells[column_cells[0]].pointer) ^= b;
+    ++cells[counter_cell].integer;
     return a ^ static_cast<std::int64_t>(calls.size());
   }
 
+  rt::Cell* cells;
   Words calls;
 };
 
-/// The kernel's output, then the arguments of its calls.
+/// The kernel's output, its columns and counter, then the arguments of its calls.
 Words run(std::size_t seed, const std::function<std::remove_pointer_t<rt::Kernel>>& kernel) {
   Random random(seed);
   Words noise(input_count + rt::max_lanes);
@@ -41,14 +46,21 @@ Words run(std::size_t seed, const std::function<std::remove_pointer_t<rt::Kernel
   std::ranges::generate(ints, [&] { return random_int(random) >> shift; });
   std::ranges::generate(reals, [&] { return random_real(random); });
 
-  std::array<rt::Cell, output_cell + 1> cells{{{.pointer = noise.data()},
-                                               {.pointer = noise.data()},
-                                               {.pointer = ints.data()},
-                                               {.pointer = reals.data()},
-                                               {.pointer = output.data()}}};
-  Recorder recorder;
+  Words columns(ints.begin(), ints.begin() + (2 * column_bytes / 8));
+
+  std::array<rt::Cell, counter_cell + 1> cells{{{.pointer = noise.data()},
+                                                {.pointer = noise.data()},
+                                                {.pointer = ints.data()},
+                                                {.pointer = reals.data()},
+                                                {.pointer = output.data()},
+                                                {.pointer = columns.data()},
+                                                {.pointer = &columns[column_bytes / 8]},
+                                                {.integer = 0}}};
+  Recorder recorder(cells.data());
   const auto begin = static_cast<std::int64_t>(random() % (input_count / 2));
   kernel(cells.data(), begin, begin / 2, &recorder);
+  output.insert(output.end(), columns.begin(), columns.end());
+  output.push_back(cells[counter_cell].integer);
   output.insert(output.end(), recorder.calls.begin(), recorder.calls.end());
   return output;
 }
