@@ -15,6 +15,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 
+def timed(command: list[str]) -> tuple[float, str]:
+    """The seconds that it takes, and its output."""
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    spent = time.perf_counter() - start
+    if done.returncode != 0:
+        sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stderr}")
+    return spent, done.stdout
+
+
+def build_simulator(oikos: str, model: Path, folder: Path) -> list[str]:
+    program = str(folder / model.stem)
+    subprocess.run([oikos, "build", model, "--native", "-o", program], check=True)
+    return [program]
+
+
 @dataclass
 class Racer:
     name: str
@@ -23,12 +39,8 @@ class Racer:
     last_row: list[float] = field(default_factory=list)
 
     def seconds_for(self, ticks: int) -> float:
-        start = time.perf_counter()
-        done = subprocess.run([*self.command, str(ticks)], capture_output=True, text=True, check=False)
-        spent = time.perf_counter() - start
-        if done.returncode != 0:
-            sys.exit(f"{self.name} exited with {done.returncode}:\n{done.stderr}")
-        self.last_row = [float(cell) for cell in done.stdout.splitlines()[-1].split(",")]
+        spent, output = timed([*self.command, str(ticks)])
+        self.last_row = [float(cell) for cell in output.splitlines()[-1].split(",")]
         return spent
 
     def run_round(self, ticks: int) -> None:
@@ -66,8 +78,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = [args.oikos, "run", args.model]
         if args.built:
-            program = [str(Path(folder, "simulator"))]
-            subprocess.run([args.oikos, "build", args.model, "--native", "-o", *program], check=True)
+            program = build_simulator(args.oikos, Path(args.model), Path(folder))
         ours = Racer("oikos", [*program, "--threads", str(args.threads), "--last", "--ticks"])
         twin = Racer(Path(args.twin).name, [args.twin])
         for _ in range(args.rounds):

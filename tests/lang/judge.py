@@ -49,6 +49,14 @@ def judge_marks(case: Case, table: list[list[str]], within: float) -> Iterator[s
         yield f"{name} has no mark"
 
 
+def json_values(lines: list[str]) -> list[str]:
+    """The lines without their spacing and order of keys, or as they are if one is not JSON."""
+    try:
+        return [json.dumps(json.loads(line, parse_int=float), sort_keys=True) for line in lines]
+    except json.JSONDecodeError:
+        return lines
+
+
 def judge_output(case: Case, step: Step, output: str) -> Iterator[str]:
     table = [split_cells(line) for line in output.splitlines()]
     within = float(step.wants.get("within", ["1e-12"])[0])
@@ -62,6 +70,11 @@ def judge_output(case: Case, step: Step, output: str) -> Iterator[str]:
     for text in step.want("has"):
         if text not in output:
             yield f"the output lacks {text!r}"
+    for text in step.want("lacks"):
+        if text in output:
+            yield f"the output holds {text!r}"
+    if step.want("json") and json_values(step.want("json")) != json_values(output.splitlines()):
+        yield f"printed {output.splitlines()[:12]}, not {step.want('json')}"
     if step.want("marked"):
         yield from judge_marks(case, table, within)
 

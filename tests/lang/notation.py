@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 EXPECTATIONS = {
-    "exit", "out", "row", "marked", "within", "has", "silent", "file", "err", "not-err", "reports", "same", "unlike",
-    "also", "jit-only", "once",
+    "exit", "out", "row", "marked", "json", "within", "has", "lacks", "silent", "file", "err", "not-err", "reports",
+    "same", "unlike", "also", "jit-only", "once",
 }
 MARK = re.compile(r"# (is|at|error): (.*?)\s*(?=# (?:is|at|error): |$)")
 

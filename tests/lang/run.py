@@ -26,7 +26,7 @@ class CaseRun:
         self.oikos = oikos
         self.scratch = scratch
         self.build = build
-        self.simulators: dict[str, tuple[str, Result]] = {}
+        self.simulators: dict[tuple[str, str], tuple[str, Result]] = {}
         self.named: dict[str, tuple[str, list[str]]] = {}
 
     def problems(self) -> Iterator[str]:
@@ -47,10 +47,11 @@ class CaseRun:
         return Result(done.returncode, done.stdout, done.stderr)
 
     def simulate(self, command: str, model: str, flags: list[str]) -> Result:
-        if model not in self.simulators:
+        if (command, model) not in self.simulators:
             program = str(self.scratch / f"simulator{len(self.simulators)}")
-            self.simulators[model] = program, self.execute([self.oikos, "build", model, "-o", program])
-        program, built = self.simulators[model]
+            tests = ["--tests"] if command == "test" else []
+            self.simulators[command, model] = program, self.execute([self.oikos, "build", model, *tests, "-o", program])
+        program, built = self.simulators[command, model]
         if built.status != 0:
             return built
         return self.execute([program, *flags] if command == "run" else [program, command, *flags])
