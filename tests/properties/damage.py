@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """A kill or a failed write while saving leaves the old save whole, and a damaged save is refused."""
+import contextlib
 import resource
 import shutil
 import signal
@@ -24,12 +25,18 @@ def run_within(command: list[str], size: int, survives: bool) -> Done:
 
 
 def kill_when_writing(command: list[str], save: Path) -> None:
-    def listing() -> tuple[list[Path], int]:
-        return list(save.parent.iterdir()), save.stat().st_mtime_ns
+    """An empty file is not yet the save: it may be a trial of whether the folder can be written."""
 
-    before = listing()
+    def sizes() -> set[tuple[Path, int]]:
+        found = set()
+        for path in save.parent.iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                found.add((path, path.stat().st_size))
+        return {(path, size) for path, size in found if size > 0}
+
+    before = sizes()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None and listing() == before:
+        while process.poll() is None and sizes() == before:
             pass
         process.kill()
 
