@@ -41,6 +41,7 @@ void refuse_to_overwrite(const std::string& model, const std::string& output) {
 
 ExitStatus check(const std::string& model, Settings settings, bool json) {
   settings.check_only = settings.dump.empty();
+  settings.tests = true;
   const auto compilation = compile(model, settings);
   if (!json) return show_outcome(*compilation);
   fmt::print("{}", render_json(compilation->diagnostics, compilation->sources));
@@ -48,14 +49,15 @@ ExitStatus check(const std::string& model, Settings settings, bool json) {
 }
 
 ExitStatus run(const std::string& model, Settings settings, const sim::Options& options) {
-  refuse_to_overwrite(model, options.out);
+  for (const std::string& output : {options.out, options.events, options.save}) refuse_to_overwrite(model, output);
   settings.watch = options.watch;
+  settings.scenario = options.scenario;
   return with_code(model, settings, [&](const rt::Descriptor& descriptor) { return sim::run(descriptor, options); });
 }
 
 ExitStatus build(const std::string& model, Settings settings, const std::string& output, bool native) {
   refuse_to_overwrite(model, output);
-  settings.watch_outs = settings.tests = true;
+  settings.watch_outs = true;
   const auto compilation = compile(model, settings);
   if (!compilation->lowered) return show_outcome(*compilation);
   emit::build_simulator(emit_cpp(*compilation), output, native);
@@ -64,6 +66,7 @@ ExitStatus build(const std::string& model, Settings settings, const std::string&
 
 ExitStatus test(const std::vector<std::string>& models, Settings settings) {
   settings.tests = true;
+  settings.scenario = "";
   sim::TestTally tally;
   bool broken = false;
   for (const std::string& model : models) {

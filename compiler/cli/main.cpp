@@ -11,6 +11,7 @@
 #include "compiler/cli/commands.h"
 #include "compiler/jit/jit.h"
 #include "runtime/sim/command.h"
+#include "runtime/sim/saves/saves.h"
 
 namespace oikos::cli {
 namespace {
@@ -30,10 +31,11 @@ struct Arguments {
   bool reference = false;
   bool json = false;
   bool native = false;
+  bool tests = false;
   sim::Options options;
 
   [[nodiscard]] Settings settings(int usual_lanes) const {
-    Settings settings{.lanes = lanes != 0 ? lanes : reference ? 1 : usual_lanes, .dump = dump};
+    Settings settings{.lanes = lanes != 0 ? lanes : reference ? 1 : usual_lanes, .tests = tests, .dump = dump};
     for (const auto& [name, enabled] : optimisation_names) {
       settings.optimisations.*enabled = !reference && std::ranges::count(disabled, name) == 0;
     }
@@ -76,9 +78,13 @@ int run_oikos(int argc, char** argv) {
   CLI::App& building = add_command(app, "build", "Make a standalone simulator of a model", arguments);
   building.add_option("-o,--output", arguments.output, "The program to write")->required();
   building.add_flag("--native", arguments.native, "Tune it for this CPU; it may then not run on others");
+  building.add_flag("--tests", arguments.tests, "Include the model's tests, for `SIM test` to run");
+  CLI::App& comparing = *app.add_subcommand("diff", "Show the fields and rows in which two saves differ");
+  comparing.add_option("saves", arguments.models, "The two saves")->required()->expected(2);
   add_command(app, "test", "Run the `test` blocks of models", arguments);
 
   return sim::run_command(app, argc, argv, [&] {
+    if (comparing.parsed()) return sim::diff_saves(arguments.models[0], arguments.models[1]);
     const Settings settings =
         arguments.settings(building.parsed() && !arguments.native ? portable_lanes : jit::host_width());
     if (checking.parsed()) return check(arguments.model, settings, arguments.json);

@@ -26,7 +26,7 @@ graph::Request request_for(const model::Model& model, const Settings& settings) 
     return std::ranges::any_of(
         paths, [&](const sim::WatchPath& path) { return path.table == table && path.selects(value.name); });
   };
-  return {settings.optimisations, watched, settings.tests};
+  return {settings.optimisations, watched, settings.tests, settings.scenario};
 }
 
 void run_stages(Compilation& result, const std::string& path, const Settings& settings) {
@@ -48,7 +48,7 @@ void run_stages(Compilation& result, const std::string& path, const Settings& se
   const schedule::Schedule schedule = schedule::make_schedule(*result.program);
   if (stop("schedule", [&] { return print(graph, schedule); })) return;
 
-  const ir::Module& module = result.lowered.emplace(lower::lower(model, graph, schedule, path, settings.lanes)).module;
+  const ir::Module& module = result.lowered.emplace(lower::lower(model, *result.program, schedule, path, settings.lanes)).module;
   const bool optimise = settings.optimisations.machine;
   if (stop("ir", [&] { return print(module); }) || stop("llvm", [&] { return jit::print_llvm(module, optimise); }) ||
       stop("asm", [&] { return jit::print_assembly(module, optimise); }) ||

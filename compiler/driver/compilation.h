@@ -17,6 +17,7 @@ struct Settings {
   std::vector<std::string> watch{};  ///< Paths of values that must be readable from outside,
   bool watch_outs = false;           ///< or every `out`.
   bool tests = false;
+  std::optional<std::string> scenario{};  ///< The only one that is needed.
   bool check_only = false;
   std::string dump{};  ///< The stage to stop at and show.
 };

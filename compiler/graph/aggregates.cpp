@@ -32,6 +32,14 @@ Scalars Evaluator::maybe(Scalar present, Scalars value, const model::Type& type)
   return value;
 }
 
+Scalars Evaluator::lifted(Scalars results) {
+  Nodes nodes;
+  for (const Scalar& result : results) nodes.insert(nodes.end(), {result.value, result.fault});
+  nodes = graph_.lift(std::move(nodes));
+  for (std::size_t i = 0; i < results.size(); ++i) results[i] = {nodes[2 * i], nodes[2 * i + 1]};
+  return results;
+}
+
 Scalar Evaluator::count(const Array& parts) {
   return with_fault(reduce(parts, {{Add, graph_.integer(0)}},
                            [&](const Scalars&) { return Scalars{op_.clean(graph_.integer(1))}; }))[0];
@@ -171,10 +179,7 @@ Scalars Evaluator::any_one(const Expr& expr, const Env& env) {
   const NodeId present = op_(Less, source.first, source.end);
   const Scalars ends{op_.clean(source.first), op_.clean(op_(Subtract, source.end, graph_.integer(1)))};
   const NodeId position = op_.draw(Builtin::Roll, draw_key(env, expr.salt), ends, expr.span).value;
-  const NodeId row =
-      source.walk == Walk::Ids
-          ? graph_.slot(source.subject, position)
-          : graph_.make({.op = Op::Member, .type = ir::Scalar::Int, .operands = {position}, .subject = source.subject});
+  const NodeId row = graph_.make({source.walk == Walk::Ids ? Op::Ranked : Op::Member, ir::Scalar::Int, {position}, 0, source.subject});
   return {{present, all.keep.fault}, {row, all.keep.fault}};
 }
 

@@ -23,7 +23,7 @@ Array Evaluator::only(Array parts, Scalar keep, const Turn& turn) {
 Array Evaluator::rows(const Source& source, Scalar keep) {
   const auto each = [this, source](NodeId item, Nodes&) {
     const int table = graph_.table_of(source.walk, source.subject);
-    const NodeId id = source.walk == Walk::Numbers ? item : graph_.handle(table, item);
+    const NodeId id = source.walk == Walk::Numbers ? item : graph_.id(table, item);
     return Array{{op_.clean(graph_.boolean(true)), {0, {id}}, {{op_.clean(item)}}}};
   };
   return {{keep, {}, {}, std::make_shared<const Loop>(Loop{source, each})}};
@@ -94,7 +94,7 @@ Array Evaluator::array(const Expr& expr, const Env& env) {
     }
     case Is::Read: {
       const model::Value& value = model_.values[expr.index];
-      const Scalar row = expr.operands.empty() ? op_.clean(env.self) : scalar(expr[0], env);
+      const Scalar row = row_of(expr, env);
       Env there = start_of(value, row.value);
       there.reached = env.reached;
       return only(array(*value.definition, there), {always.value, row.fault});

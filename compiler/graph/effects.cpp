@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "compiler/graph/storing.h"
+
 namespace oikos::graph {
 namespace {
 
 using enum ir::Arithmetic;
-using model::Kind;
 using model::Role;
 
-int outermost(const std::vector<Leaf>& leaves, int leaf) {
-  return leaves[leaf].presence < 0 ? leaf : outermost(leaves, leaves[leaf].presence);
-}
+/// A rule's condition or argument of up to this many nodes may be worked out when it is wanted, and not stored.
+constexpr int max_steady_nodes = 24;
 
 }  // namespace
 
@@ -19,68 +19,38 @@ void Effects::report(int value, const Scalars& scalars) {
   const NodeId fault = op_.worst(scalars);
   if (fault == op_.no_fault) return;
   const model::Value& source = model_.values[value];
-  const bool named = source.role != Role::Check && source.role != Role::Expect && source.role != Role::Hidden;
   const int subject = source.role == Role::Next ? source.target : value;
-  graph_.schema.guards.push_back({source.entity, named ? subject : -1});
+  graph_.schema.guards.push_back({source.entity, source.role < Role::Check ? subject : -1, -1});
   const auto costliest = std::ranges::max(scalars, {}, [&](const Scalar& scalar) { return graph_[scalar.value].cost; });
-  effects_[value].push_back(graph_.make(
-      {Op::Report, ir::Scalar::Void, {fault, costliest.value}, std::ssize(graph_.schema.guards) - 1, source.entity}));
+  effects_[value].push_back(
+      graph_.make({Op::Report, ir::Scalar::Void, {fault, costliest.value}, std::ssize(graph_.schema.guards) - 1, source.entity}));
 }
 
-// An optional keeps or loses its value as a whole.
-void Effects::keep_finite(const std::vector<Leaf>& leaves, Scalars& scalars, const Scalars& fallback, Span span) {
-  Nodes sound(leaves.size(), graph_.boolean(true));
-  for (int i = 0; i < std::ssize(leaves); ++i) {
-    if (leaves[i].kind != Kind::Real) continue;
-    NodeId& whole = sound[outermost(leaves, i)];
-    whole = op_(And, whole, op_.finite(scalars[i].value));
-  }
-  for (int i = 0; i < std::ssize(leaves); ++i) {
-    const NodeId keep = sound[outermost(leaves, i)];
-    scalars[i] = {graph_.select(keep, scalars[i].value, fallback[i].value),
-                  op_.worst(scalars[i].fault, op_.fault_when(op_(Not, keep), Cause::NotFinite, span))};
-  }
-}
-
-// All within an absent optional becomes 0, so that equal states have equal bits.
-void Effects::clear_absent(const std::vector<Leaf>& leaves, Scalars& scalars) {
-  for (std::size_t i = 0; i < leaves.size(); ++i) {
-    if (leaves[i].presence < 0) continue;
-    const Scalar present = op_.clean(scalars[leaves[i].presence].value);
-    scalars[i] = op_.choose(present, scalars[i], op_.clean(op_.zero_like(scalars[i].value)));
-  }
-}
-
-Scalars Effects::as_stored(const std::vector<Leaf>& leaves, Scalars scalars) {
-  for (std::size_t i = 0; i < leaves.size(); ++i) {
-    if (leaves[i].kind == Kind::Row) scalars[i].value = graph_.handle(leaves[i].index, scalars[i].value);
-  }
-  clear_absent(leaves, scalars);
-  return scalars;
-}
-
-// An optional is present if any part of it is given, and is none if a part is given as none.
-void Effects::take_given(const Storage& storage, Scalars& scalars, NodeId row) {
+// Says which leaves are given. An optional is present if any part of it is given, and none if a part is given as none.
+Nodes Effects::take_given(const Storage& storage, Scalars& scalars, NodeId row) {
   const std::vector<Leaf>& leaves = storage.leaves;
   Nodes has_value(leaves.size(), graph_.boolean(false));
   Nodes has_none = has_value;
+  Nodes given = has_value;
   for (std::size_t i = leaves.size(); i-- > 0;) {
+    NodeId stored = has_value[i];
     if (leaves[i].is_presence()) {
-      scalars[i] = op_.choose(op_.clean(op_(Or, has_value[i], has_none[i])), op_.clean(has_value[i]), scalars[i]);
+      given[i] = op_(Or, has_value[i], has_none[i]);
     } else {
-      const NodeId given = graph_.load(ir::Scalar::Int, storage.given[i], row);
-      has_value[i] = op_(Equal, given, graph_.integer(static_cast<int>(rt::Given::Value)));
-      has_none[i] = op_(Equal, given, graph_.integer(static_cast<int>(rt::Given::None)));
-      const NodeId either = op_(NotEqual, given, graph_.integer(static_cast<int>(rt::Given::No)));
-      scalars[i] =
-          op_.choose(op_.clean(either), op_.clean(graph_.load(leaves[i].scalar(), storage.keys[i], row)), scalars[i]);
+      const NodeId how = graph_.load(ir::Scalar::Int, storage.given[i], row);
+      has_value[i] = op_(Equal, how, graph_.integer(static_cast<int>(rt::Given::Value)));
+      has_none[i] = op_(Equal, how, graph_.integer(static_cast<int>(rt::Given::None)));
+      given[i] = op_(NotEqual, how, graph_.integer(static_cast<int>(rt::Given::No)));
+      stored = graph_.load(leaves[i].scalar(), storage.keys[i], row);
     }
+    scalars[i] = op_.choose(op_.clean(given[i]), op_.clean(stored), scalars[i]);
     if (const int presence = leaves[i].presence; presence >= 0) {
       has_value[presence] = op_(Or, has_value[presence], has_value[i]);
       if (!leaves[i].is_presence()) has_none[presence] = op_(Or, has_none[presence], has_none[i]);
     }
   }
-  clear_absent(leaves, scalars);
+  clear_absent(op_, leaves, scalars);
+  return given;
 }
 
 void Effects::start(int index) {
@@ -88,44 +58,40 @@ void Effects::start(int index) {
   const Storage& storage = layout_[index];
   const bool has_optional = std::ranges::any_of(storage.leaves, &Leaf::is_presence);
   if (value.definition == nullptr && !has_optional) return;
-  const Scalars zeros = evaluator_.zero(value.type);
-  Scalars scalars = zeros;
-  if (value.definition != nullptr) {
-    scalars = as_stored(storage.leaves, evaluator_.define(value));
-    keep_finite(storage.leaves, scalars, zeros, value.definition->span);
+  Scalars scalars = evaluator_.start_value(index, graph_.row(value.entity));
+  scalars = as_stored(op_, storage.leaves, scalars);
+  const Nodes given = storage.given.empty() ? Nodes{} : take_given(storage, scalars, graph_.row(value.entity));
+  for (std::size_t i = 0; i < scalars.size(); ++i) {
+    const Node fill{.op = Op::Fill, .type = ir::Scalar::Void, .subject = value.entity, .keys = storage.keys[i]};
+    effects_[index].push_back(value.delay > 1 ? graph_.make(fill.with({scalars[i].value, given[i]}))
+                                              : graph_.store(storage.keys[i], scalars[i].value));
   }
-  if (!storage.given.empty()) take_given(storage, scalars, graph_.row(value.entity));
-  for (std::size_t i = 0; i < scalars.size(); ++i)
-    effects_[index].push_back(graph_.store(storage.keys[i], scalars[i].value));
   report(index, scalars);
 }
 
 void Effects::latch(int index) {
   const model::Value& value = model_.values[index];
   const Storage& storage = layout_[value.target];
-  Scalars scalars = as_stored(storage.leaves, evaluator_.define(value));
+  Scalars scalars = as_stored(op_, storage.leaves, evaluator_.define(index));
   Scalars old;
   for (const Keys& keys : storage.keys) {
     const auto latest = evaluator_.ring_index(keys, keys.count - 1);
     old.push_back(op_.clean(graph_.load(storage.leaves[old.size()].scalar(), keys, graph_.row(value.entity), latest)));
   }
-  keep_finite(storage.leaves, scalars, old, value.span);
+  keep_finite(op_, storage.leaves, scalars, old, value.span);
   for (std::size_t i = 0; i < scalars.size(); ++i) {
-    effects_[index].push_back(
-        graph_.store(storage.keys[i], scalars[i].value, evaluator_.ring_index(storage.keys[i], 0)));
+    effects_[index].push_back(graph_.store(storage.keys[i], scalars[i].value, evaluator_.ring_index(storage.keys[i], 0)));
   }
   report(index, scalars);
 }
 
 void Effects::guard(int index) {
   const model::Value& value = model_.values[index];
-  Schema& schema = graph_.schema;
   std::vector<rt::MessagePiece> pieces;
-  for (const model::MessagePiece& piece : value.message) pieces.push_back({schema.keep(piece.text), piece.value});
-  const rt::Severity severity = value.role == Role::Expect ? rt::Severity::Error : rt::Severity::Fault;
-  schema.sites.push_back({schema.place(value.span), severity, schema.keep(std::move(pieces)), nullptr});
-  const int site = static_cast<int>(schema.sites.size()) - 1;
-  Scalars holds = evaluator_.define(value);
+  pieces.reserve(value.message.size());
+  for (const model::MessagePiece& piece : value.message) pieces.push_back({graph_.schema.keep(piece.text), piece.value});
+  const int site = graph_.schema.add_site(value.span, pieces, value.role == Role::Invariant ? rt::Severity::Broken : rt::Severity::Fault);
+  Scalars holds = evaluator_.define(index);
   for (Scalar& key : holds) key.fault = op_.worst(key.fault, op_.fault_when(op_(Not, key.value), site));
   report(index, holds);
 }
@@ -134,26 +100,65 @@ void Effects::define(int index) {
   const model::Value& value = model_.values[index];
   if (value.stored()) return start(index);
   if (value.role == Role::Next) return latch(index);
-  if (value.role == Role::Check || value.role == Role::Expect) return guard(index);
-  if (value.type.is(Kind::Array)) return;
-  Scalars scalars = evaluator_.define(value);
-  if (value.role == Role::Out) {
-    const std::vector<Leaf> leaves = leaves_of(model_, value.type);
-    clear_absent(leaves, scalars);
-    keep_finite(leaves, scalars, evaluator_.zero(value.type), value.definition->span);
-  }
-  evaluator_.publish(index, scalars);
-  report(index, scalars);
+  if (value.role == Role::Check || value.role == Role::Invariant) return guard(index);
+  if (value.role != Role::Rule && !value.type.is(model::Kind::Array)) report(index, evaluator_.define(index));
 }
 
 Nodes Effects::record(int value, rt::Source source) {
   const Storage& storage = layout_.record(value, source);
-  Scalars scalars;
-  for (const NodeId node : evaluator_.published(value)) scalars.push_back(op_.clean(node));
   Nodes stores;
-  for (const Scalar& scalar : as_stored(storage.leaves, scalars))
+  for (const Scalar& scalar : as_stored(op_, storage.leaves, evaluator_.defined(value))) {
     stores.push_back(graph_.store(storage.keys[stores.size()], scalar.value));
+  }
   return stores;
+}
+
+// Whether it is small, and is the same all through a tick.
+bool Effects::is_steady(NodeId id, int& budget) const {
+  const Node& node = graph_[id];
+  if (node.op == Op::Constant || node.op == Op::Row) return true;
+  if (node.op == Op::Cell) return node.subject == rt::world_table;
+  if (node.op == Op::Load) {
+    const ColumnNote& note = graph_.schema.notes[node.keys.column];
+    if (note.commanded || note.latched || note.group >= 0) return false;
+  } else if (node.op != Op::Compute && node.op != Op::Id && node.op != Op::Slot && node.op != Op::Handle) {
+    return false;
+  }
+  return --budget >= 0 && std::ranges::all_of(node.operands, [&](NodeId operand) { return is_steady(operand, budget); });
+}
+
+NodeId Effects::remember(NodeId id, int rule) {
+  int budget = graph_.optimisations.recompute ? max_steady_nodes : 0;
+  if (is_steady(id, budget)) return id;
+  const Node& node = graph_[id];
+  const Keys keys{graph_.schema.add_column("decision", node.table, 1, element_for(node.type), rt::Lifetime::Scratch)};
+  effects_[rule].push_back(graph_.store(keys, id));
+  return graph_.load(node.type, keys, graph_.row(node.table));
+}
+
+std::vector<Decision> Effects::decide(const model::Rule& rule) {
+  const model::Value& value = model_.values[rule.value];
+  Environment env = evaluator_.start_of(value, graph_.row(value.entity));
+  std::vector<Decision> decisions;
+  Scalars all;
+  Scalar open = op_.clean(graph_.boolean(true));
+  auto part = value.definition->operands.begin();
+  for (const std::size_t count : rule.arguments) {
+    const Scalar taken = op_.both(open, evaluator_.scalars(**part++, env)[0]);
+    all.push_back(taken);
+    Decision& decision = decisions.emplace_back(Decision{remember(taken.value, rule.value)});
+    while (decision.arguments.size() < count) {
+      Nodes& argument = decision.arguments.emplace_back();
+      for (const Scalar& scalar : evaluator_.scalars(**part++, env.given(taken.value))) {
+        all.push_back({scalar.value, op_.only_if(taken.value, scalar.fault)});
+        argument.push_back(remember(scalar.value, rule.value));
+      }
+    }
+    open = op_.clean(op_(And, open.value, op_(Not, taken.value)));
+    env = env.given(open.value);
+  }
+  report(rule.value, all);
+  return decisions;
 }
 
 }  // namespace oikos::graph

@@ -5,32 +5,34 @@
 
 namespace oikos::graph {
 
+/// One choice of a rule, as nodes of the rule's own row. They may be worked out at any time in Act.
+struct Decision {
+  NodeId taken;
+  std::vector<Nodes> arguments{};
+};
+
 class Effects {
  public:
   Effects(const model::Model& model, Layout& layout, Graph& graph)
-      : model_(model),
-        layout_(layout),
-        graph_(graph),
-        op_(graph),
-        evaluator_(model, layout, op_),
-        effects_(model.values.size()) {}
+      : model_(model), layout_(layout), graph_(graph), op_(graph), evaluator_(model, layout, op_, false), effects_(model.values.size()) {}
 
   /// Call it for each value, in the order that data flows.
-  void define(int value);
+  void define(int index);
   /// For a stored value these set its start value.
   const Nodes& operator[](int value) const { return effects_[value]; }
   /// The Stores that put a computed value where it can be read from outside.
   Nodes record(int value, rt::Source source);
+  /// Defines a rule's value.
+  std::vector<Decision> decide(const model::Rule& rule);
 
  private:
-  void start(int value);
-  void latch(int value);
-  void guard(int value);
+  void start(int index);
+  void latch(int index);
+  void guard(int index);
   void report(int value, const Scalars& scalars);
-  void keep_finite(const std::vector<Leaf>& leaves, Scalars& scalars, const Scalars& fallback, Span span);
-  void clear_absent(const std::vector<Leaf>& leaves, Scalars& scalars);
-  Scalars as_stored(const std::vector<Leaf>& leaves, Scalars scalars);
-  void take_given(const Storage& storage, Scalars& scalars, NodeId row);
+  Nodes take_given(const Storage& storage, Scalars& scalars, NodeId row);
+  [[nodiscard]] bool is_steady(NodeId id, int& budget) const;
+  NodeId remember(NodeId id, int rule);
 
   const model::Model& model_;
   Layout& layout_;

@@ -54,57 +54,20 @@ Environment Environment::within(const Part& part) const {
   return inner;
 }
 
-Environment Evaluator::start_of(const model::Value& value, NodeId row) {
-  return {value.entity, row, {model::salt_of(model_.full_name(value))}};
-}
-
-Scalars Evaluator::define(const model::Value& value) {
-  op_.restart_faults();
-  calls_.clear();
-  return scalars(*value.definition, start_of(value, graph_.row(value.entity)));
-}
-
-void Evaluator::publish(int value, const Scalars& scalars) {
-  for (const Scalar& scalar : scalars) computed_[value].push_back(scalar.value);
-}
-
 Scalars Evaluator::zero(const model::Type& type) {
   Scalars zeros;
   for (const Leaf& leaf : leaves_of(model_, type)) zeros.push_back(op_.clean(graph_.constant(leaf.scalar(), 0)));
   return zeros;
 }
 
-std::optional<NodeId> Evaluator::ring_index(const Keys& keys, int ahead) {
-  if (keys.count == 1) return std::nullopt;
-  return op_(Remainder, op_(Add, graph_.cell(rt::tick_cell), graph_.integer(ahead)), graph_.integer(keys.count));
-}
-
 NodeId Evaluator::draw_key(const Env& env, std::uint64_t salt) {
   Nodes salts{graph_.cell(rt::tick_cell),
               graph_.integer(static_cast<std::int64_t>((env.turn + Turn{salt}).salt >> 1U))};
-  if (env.entity != model::world) salts.push_back(graph_.handle(env.entity, env.self));
+  if (env.entity != model::world) salts.push_back(graph_.id(env.entity, env.self));
   salts.insert(salts.end(), env.turn.items.begin(), env.turn.items.end());
   NodeId key = graph_.cell(rt::seed_cell);
   for (const NodeId part : salts) key = graph_.math(lower::MathFunction::Mix, ir::Scalar::Int, {key, part});
   return key;
-}
-
-Scalars Evaluator::read(const Expr& expr, const Env& env, Window window) {
-  const model::Value& value = model_.values[expr.index];
-  const Scalar row = !expr.operands.empty() ? scalar(expr[0], env)
-                                            : op_.clean(value.entity == model::world ? graph_.integer(0) : env.self);
-  const Storage& storage = layout_[expr.index];
-  Scalars result;
-  for (std::size_t i = window.first; i < window.first + window.count; ++i) {
-    if (!value.stored()) {
-      result.push_back({graph_.at(computed_[expr.index][i], row.value), row.fault});
-      continue;
-    }
-    const Leaf& leaf = storage.leaves[i];
-    const NodeId stored = graph_.load(leaf.scalar(), storage.keys[i], row.value, ring_index(storage.keys[i], 1));
-    result.push_back({leaf.kind == Kind::Row ? graph_.slot(leaf.index, stored) : stored, row.fault});
-  }
-  return result;
 }
 
 Scalars Evaluator::key(const Expr& expr, const Env& env, Window window) {
@@ -267,10 +230,13 @@ Scalars Evaluator::open_optional(const Expr& expr, const Env& env) {
 Scalars Evaluator::find(const Expr& expr, const Env& env) {
   const model::Type& type = expr.type.element();
   auto [number, fault] = scalar(expr[0], env);
-  if (expr.op == Is::Find)
-    number = graph_.make({.op = Op::Find, .type = ir::Scalar::Int, .operands = {number}, .subject = type.index});
-  const NodeId count = type.is(Kind::Row) ? graph_.all_rows(type.index).end : graph_.integer(model_.key_count(type));
-  const NodeId found = op_(And, op_(LessEqual, graph_.integer(0), number), op_(Less, number, count));
+  NodeId found = op_(LessEqual, graph_.integer(0), number);
+  if (type.is(Kind::Row)) {
+    number = graph_.ask(expr.op == Is::Find ? rt::Service::FindKey : rt::Service::FindId, type.index, {number});
+    found = op_(LessEqual, graph_.integer(0), number);
+  } else {
+    found = op_(And, found, op_(Less, number, graph_.integer(model_.key_count(type))));
+  }
   number = graph_.select(found, number, graph_.integer(0));
   return {{found, fault}, {type.is(Kind::Row) ? graph_.slot(type.index, number) : number, fault}};
 }
@@ -318,6 +284,11 @@ Val Evaluator::evaluate(const Expr& expr, const Env& env) {
   if (expr.op == Is::Local) return local(env, expr.index);
   if (expr.op == Is::Let) return evaluate(expr[1], env.with(expr.index, evaluate(expr[0], env)));
   if (expr.op == Is::Call) return call(expr, env);
+  if (expr.op == Is::Shared) {
+    Env named = env;
+    named.turn = {expr.salt};
+    return evaluate(expr[0], named);
+  }
   if (expr.type.is(Kind::Array)) return {.array = std::make_shared<const Array>(array(expr, env))};
   return {scalars(expr, env)};
 }
@@ -338,7 +309,7 @@ Scalars Evaluator::scalars(const Expr& expr, const Env& env) {
       return {op_.clean(graph_.cell(rt::tick_cell))};
     case Is::Id:
       result = scalars(expr[0], env);
-      return {{graph_.handle(expr[0].type.index, result[0].value), result[0].fault}};
+      return {{graph_.id(expr[0].type.index, result[0].value), result[0].fault}};
     case Is::Read:
     case Is::Key:
     case Is::Field:
@@ -375,12 +346,12 @@ Scalars Evaluator::scalars(const Expr& expr, const Env& env) {
       return find(expr, env);
     case Is::Aggregate:
     case Is::Fold:
-      return aggregate(expr, env);
+      return lifted(aggregate(expr, env));
     case Is::AnyOne:
       return any_one(expr, env);
     case Is::Solve:
     case Is::Crossing:
-      return {solve(expr, env)};
+      return lifted({solve(expr, env)});
     case Is::Conserved:
       return conserved(expr, env);
     default:

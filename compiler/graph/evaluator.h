@@ -61,42 +61,57 @@ struct Environment {
 
 class Evaluator {
  public:
-  Evaluator(const model::Model& model, const Layout& layout, Operations& operations)
-      : model_(model), layout_(layout), op_(operations), graph_(operations.graph), computed_(model.values.size()) {}
-
-  // evaluate.cpp
-  /// A value's definition, for its own row. All that it reads must have been published.
-  Scalars define(const model::Value& value);
-  void publish(int value, const Scalars& scalars);
-  [[nodiscard]] const Nodes& published(int value) const { return computed_[value]; }
-  Scalars zero(const model::Type& type);
-  /// The place in a delay's ring that is `ahead` of this tick's.
-  std::optional<NodeId> ring_index(const Keys& keys, int ahead);
-
- private:
   using Expr = model::Expr;
   using Env = Environment;
-  struct Window {
-    std::size_t first, count;
-  };
   struct State {
     Nodes values;
     NodeId fault;
   };
   using Step = std::function<Scalars(const Nodes& state, const Val& element, const Env& env)>;
+
+  /// In the flow each value reports its own faults. To a `live` evaluator, for commands, they pass to its readers.
+  Evaluator(const model::Model& model, const Layout& layout, Operations& operations, bool live);
+
+  // values.cpp
+  /// A computed value, for its own row. Unless this is live, all that it reads must have been defined.
+  Scalars define(int index);
+  [[nodiscard]] const Scalars& defined(int value) const { return *computed_[value]; }
+  Scalars start_value(int index, NodeId row);
+  Env start_of(const model::Value& value, NodeId row);
+  /// The place in a delay's ring that is `ahead` of this tick's.
+  std::optional<NodeId> ring_index(const Keys& keys, int ahead);
+  /// So that faults are ranked afresh.
+  void forget_calls() { calls_.clear(); }
+
+  // evaluate.cpp
+  Val evaluate(const Expr& expr, const Env& env);
+  Scalars scalars(const Expr& expr, const Env& env);
+  Scalars zero(const model::Type& type);
+  NodeId draw_key(const Env& env, std::uint64_t salt);
+
+  // arrays.cpp
+  State fold(const Array& parts, const Env& env, State state, const Step& step);
+  Scalars with_fault(const State& state);
+
+ private:
+  struct Window {
+    std::size_t first, count;
+  };
   struct Reduction {
     ir::Arithmetic op;
     NodeId identity;
   };
   using Terms = std::function<Scalars(const Scalars& element)>;
 
+  // values.cpp
+  void define_for_commands(int value);
+  Scalar row_of(const Expr& read, const Env& env);
+  Scalars read(const Expr& expr, const Env& env, Window window);
+
   // evaluate.cpp
-  Val evaluate(const Expr& expr, const Env& env);
-  Scalars scalars(const Expr& expr, const Env& env);
   Scalar scalar(const Expr& expr, const Env& env) { return scalars(expr, env)[0]; }
   /// Some of its scalars, without the work of the others where that can be saved.
   Scalars slice(const Expr& expr, const Env& env, Window window);
-  Scalars read(const Expr& expr, const Env& env, Window window);
   Scalars key(const Expr& expr, const Env& env, Window window);
   Val call(const Expr& expr, const Env& env);
   void convert(std::span<const Scalar> value, const model::Type& from, const model::Type& to, Scalars& result);
@@ -107,8 +122,6 @@ class Evaluator {
   Scalars find(const Expr& expr, const Env& env);
   Scalars conserved(const Expr& expr, const Env& env);
   NodeId magnitude(NodeId value, int depth);
-  NodeId draw_key(const Env& env, std::uint64_t salt);
-  Env start_of(const model::Value& value, NodeId row);
   [[nodiscard]] std::size_t size(const model::Type& type) const { return model_.size(type); }
 
   // arrays.cpp
@@ -117,13 +130,12 @@ class Evaluator {
   Array range(const Expr& expr, const Env& env);
   Array only(Array parts, Scalar keep, const Turn& turn = {});
   Array flat_map(const Array& parts, const Env& env, const std::function<Array(const Val&, const Env&)>& map);
-  State fold(const Array& parts, const Env& env, State state, const Step& step);
   State fold_loop(const Loop& loop, const Env& env, const Nodes& start, const Step& step);
   State reduce(const Array& parts, const std::vector<Reduction>& reductions, const Terms& terms);
-  Scalars with_fault(const State& state);
 
   // aggregates.cpp
   Scalars aggregate(const Expr& expr, const Env& env);
+  Scalars lifted(Scalars results);
   Scalar count(const Array& parts);
   Scalars sum(const Array& parts, const model::Type& element, Span span);
   Scalars extreme(const Array& parts, const model::Type& element, bool least);
@@ -143,10 +155,12 @@ class Evaluator {
   const Layout& layout_;
   Operations& op_;
   Graph& graph_;
-  std::vector<Nodes> computed_;
+  bool live_;
+  std::vector<std::optional<Scalars>> computed_;
+  std::vector<int> positions_;  ///< Of each value in the model's order.
   std::map<std::pair<const Expr*, Nodes>, Val> calls_;
   std::map<std::pair<NodeId, int>, NodeId> magnitudes_;
-  int depth_ = 0;
+  int depth_;
   std::size_t steps_ = 0;
 };
 

@@ -8,6 +8,8 @@
 #include <span>
 #include <tuple>
 
+#include "compiler/graph/bounds.h"
+
 namespace oikos::graph {
 namespace {
 
@@ -38,6 +40,7 @@ int own_cost(const Node& node) {
   switch (node.op) {
     case Op::Constant:
     case Op::Cell:
+    case Op::Local:
     case Op::Row:
     case Op::Item:
     case Op::Carried:
@@ -49,6 +52,7 @@ int own_cost(const Node& node) {
     case Op::At:
     case Op::Slot:
     case Op::Handle:
+    case Op::Id:
     case Op::Data:
       return 1;
     default:
@@ -76,11 +80,14 @@ void Graph::derive(Node& node) const {
     node.reduces |= operand.reduces && operand.inner();
   }
   if (node.op == Op::Item || node.op == Op::Carried) node.free = std::uint64_t{1} << node.depth;
+  const bool holds = node.op == Op::Ask && node.immediate >= static_cast<int>(rt::Service::Recall);
+  if (node.op == Op::Local || holds) node.free |= std::uint64_t{1} << procedure_depth;
   if (node.is_loop()) node.free &= ~(std::uint64_t{1} << node.depth);
-  if (node.op == Op::Row || node.op == Op::Store || node.op == Op::Report) {
+  if (node.op == Op::Row || node.is_effect()) {
     node.table = node.subject;
     node.free = node.table != rt::world_table ? 1 : 0;
   }
+  node.bounds = bounds_of(*this, node);
   // A row reads the world's values from where they are stored.
   for (const NodeId id : operands) {
     if (node.closed() || !(*this)[id].closed()) node.cost = std::min(costly, node.cost + (*this)[id].cost);
@@ -130,9 +137,8 @@ NodeId Graph::lookup(std::vector<double> table, NodeId index) {
 }
 
 std::string print(const Graph& graph, NodeId id) {
-  static constexpr std::array names{"constant", "cell",   "row",     "item",   "carried", "compute", "math",
-                                    "data",     "load",   "at",      "pack",   "slot",    "handle",  "member",
-                                    "find",     "reduce", "iterate", "result", "store",   "report"};
+  static constexpr std::array names{"constant", "cell", "local", "row",     "item",   "carried", "compute", "math",
+                                    "data",     "load",   "at",      "pack",   "slot",    "handle",  "id", "member", "ranked", "ask",     "reduce", "iterate", "result", "store", "fill", "report"};
   const Node& node = graph[id];
   std::string text = fmt::format("%{} = ", static_cast<std::uint32_t>(id));
   if (node.op == Op::Constant && node.type == ir::Scalar::Real)
@@ -141,7 +147,7 @@ std::string print(const Graph& graph, NodeId id) {
   text += node.op == Op::Compute ? name(node.arithmetic) : names[static_cast<std::size_t>(node.op)];
   if (node.op == Op::Reduce) text += fmt::format(" {}", name(node.arithmetic));
   if (node.keys.column >= 0)
-    text += fmt::format(" {}[{}]", graph.schema.column_names[node.keys.column], node.keys.first);
+    text += fmt::format(" {}[{}]", graph.schema.notes[node.keys.column].name, node.keys.first);
   if (node.immediate != 0) text += fmt::format(" #{}", node.immediate);
   if (node.depth != 0) text += fmt::format(" depth {}", node.depth);
   for (const NodeId operand : node.operands) text += fmt::format(" %{}", static_cast<std::uint32_t>(operand));

@@ -55,10 +55,16 @@ class Graph {
   NodeId row(int table);
   NodeId slot(int table, NodeId handle);
   NodeId handle(int table, NodeId slot);
+  NodeId id(int table, NodeId slot);
+  /// Whether a command has removed the row.
+  NodeId dead(int table, NodeId slot);
+  NodeId ask(rt::Service service, int subject, Nodes operands);
   NodeId load(ir::Scalar type, Keys keys, NodeId row, std::optional<NodeId> index = {});
   NodeId store(Keys keys, NodeId value, std::optional<NodeId> index = {});
   /// What a value of some table is at another row of that table.
   NodeId at(NodeId value, NodeId row);
+  /// The same, worked out there and then. Only for a small value with no loops.
+  NodeId substitute(NodeId value, NodeId row);
   /// options[index]
   NodeId pick(const Nodes& options, NodeId index);
 
@@ -70,14 +76,19 @@ class Graph {
   NodeId reduce(ir::Arithmetic op, const Source& source, int depth, NodeId identity, NodeId term);
   Nodes iterate(const Source& source, int depth, NodeId condition, const Nodes& starts, const Nodes& nexts);
 
+  // lift.cpp
+  Nodes lift(Nodes results);
+
   Schema schema;
   Optimisations optimisations;
   std::vector<std::vector<double>> data;
+  std::vector<int> sum_groups;  ///< For each entity: the group by which all its rows are summed, or -1.
+  bool live = false;  ///< Nodes are now being made for commands, which ask about one row at a time.
 
  private:
   void derive(Node& node) const;
   NodeId hoisted(Node node);
-  NodeId substitute(NodeId value, NodeId row);
+  
   std::optional<NodeId> pick_stored(const Nodes& options, NodeId index);
   int blocks_of(int table);
 

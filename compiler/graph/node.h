@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "compiler/ir/arithmetic.h"
@@ -17,7 +18,8 @@ using Nodes = std::vector<NodeId>;
 // Operands are in brackets. A row is given by its slot, and the world's is 0.
 enum class Op : std::uint8_t {
   Constant,  ///< With the bits `immediate`.
-  Cell,      ///< Number `immediate`: the tick, the seed or a row count.
+  Cell,  ///< Number `immediate`; for a row count, `subject` is the table.
+  Local,  ///< Number `immediate`, of a procedure.
   Row,       ///< The row of table `subject` that a kernel is at.
   Item,      ///< The row or number that the loop at `depth` is at.
   Carried,   ///< What the loop at `depth` carries in place `immediate`.
@@ -31,8 +33,10 @@ enum class Op : std::uint8_t {
   Pack,    ///< (nodes...), stored side by side.
   Slot,    ///< (handle) in table `subject`.
   Handle,  ///< (slot) in table `subject`.
+  Id,  ///< (handle) in table `subject`.
   Member,  ///< (position) in group `subject`: a slot.
-  Find,    ///< (key) in table `subject`: a handle, or -1.
+  Ranked,  ///< (position) in table `subject`, by id: a slot.
+  Ask,  ///< (b) or (b, c): the rt::Service `immediate`, whose first argument is `subject`.
 
   // Loops over the positions from `first` up to `end`, as `walk` says
   Reduce,   ///< (first, end, identity, term), combined by `arithmetic` in the logical order of sums.
@@ -40,7 +44,8 @@ enum class Op : std::uint8_t {
   Result,   ///< (Iterate): what it carries in place `immediate` at the end.
 
   // Effects
-  Store,   ///< (value) to this row of `keys`, filling them all; or (value, index).
+  Store,  ///< (value) to this row of `keys`, or (value, index).
+  Fill,  ///< (value, keep): to all of `keys`, unless `keep`.
   Report,  ///< (fault, a node best computed beside it) for guard `immediate`.
 };
 
@@ -62,7 +67,15 @@ struct Keys {
   bool operator==(const Keys&) const = default;
 };
 
+/// Of an int.
+struct Bounds {
+  std::int64_t low = std::numeric_limits<std::int64_t>::min();
+  std::int64_t high = std::numeric_limits<std::int64_t>::max();
+};
+
 inline constexpr int max_loop_depth = 62;
+/// A procedure is like a loop at this depth, whose turns are its statements.
+inline constexpr int procedure_depth = 1;
 
 struct Node {
   Op op;
@@ -81,6 +94,14 @@ struct Node {
   int cost = 0;            ///< Of working it out from what is stored; it saturates.
   bool reduces = false;    ///< It is a Reduce, or holds one that must be done within it.
 
+  Bounds bounds{};
+
+  [[nodiscard]] Node with(Nodes others) const {
+    Node copy = *this;
+    copy.operands = std::move(others);
+    return copy;
+  }
+  [[nodiscard]] bool is_effect() const { return op >= Op::Store; }
   /// The same for every row.
   [[nodiscard]] bool closed() const { return free == 0; }
   /// It is worked out only within a loop, or as a part of its Results.

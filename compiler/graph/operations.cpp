@@ -5,6 +5,8 @@
 #include <bit>
 #include <limits>
 
+#include "compiler/graph/bounds.h"
+
 namespace oikos::graph {
 namespace {
 
@@ -33,6 +35,8 @@ constexpr auto explanations = std::to_array<Explanation>({
     {"a weight is negative or infinite", ""},
     {"these arguments describe no distribution", ""},
     {"this is `none`", ""},
+    {"this reads a row that has been removed", ""},
+    {"there is no room for another row", ""},
 });
 
 }  // namespace
@@ -45,7 +49,7 @@ NodeId Operations::fault_when(NodeId condition, int site) {
 NodeId Operations::fault_when(NodeId condition, Cause cause, Span span) {
   if (graph.bits(condition) == 0) return no_fault;
   const Explanation& explanation = explanations[static_cast<std::size_t>(cause)];
-  const rt::Severity severity = cause == Cause::Absent ? rt::Severity::Error : rt::Severity::Fault;
+  const rt::Severity severity = cause == Cause::Absent ? rt::Severity::Error : cause == Cause::Removed ? rt::Severity::Refusal : rt::Severity::Fault;
   return fault_when(condition, graph.schema.add_site(span, explanation.text, explanation.hint, severity));
 }
 
@@ -73,6 +77,16 @@ NodeId Operations::finite(NodeId value) {
   return op(Less, op(Abs, value), graph.real(std::numeric_limits<double>::infinity()));
 }
 
+NodeId Operations::to_bits(NodeId value) {
+  if (graph[value].type == ir::Scalar::Bool) return graph.select(value, graph.integer(1), graph.integer(0));
+  return graph[value].type == ir::Scalar::Real ? graph.compute(RealBits, {value}) : value;
+}
+
+NodeId Operations::from_bits(NodeId bits, ir::Scalar type) {
+  if (type == ir::Scalar::Bool) return graph.compute(NotEqual, {bits, graph.integer(0)});
+  return type == ir::Scalar::Real ? graph.compute(RealFromBits, {bits}) : bits;
+}
+
 Scalar Operations::zero_when(NodeId wrong, NodeId value, Cause cause, Span span) {
   return {graph.select(wrong, zero_like(value), value), fault_when(wrong, cause, span)};
 }
@@ -84,6 +98,7 @@ Scalar Operations::saturate(NodeId value, NodeId overflows, NodeId negative, Spa
 
 Scalar Operations::divide_ints(bool remainder, NodeId a, NodeId b, Span span) {
   auto& op = *this;
+  if (graph[a].bounds.low >= 0 && graph[b].bounds.low > 0) return clean(op(remainder ? Remainder : Quotient, a, b));
   const NodeId zero = graph.integer(0);
   const NodeId quotient = op(Quotient, a, b);
   const NodeId left = op(Subtract, a, op(Multiply, quotient, b));
@@ -98,6 +113,9 @@ Scalar Operations::divide_ints(bool remainder, NodeId a, NodeId b, Span span) {
 Scalar Operations::of_ints(Builtin builtin, NodeId a, NodeId b, Span span) {
   auto& op = *this;
   const auto negative = [&](NodeId value) { return op(Less, value, graph.integer(0)); };
+  for (const auto& [known, plain] : {std::pair(Builtin::Add, Add), {Builtin::Subtract, Subtract}, {Builtin::Multiply, Multiply}}) {
+    if (builtin == known && exact_bounds(plain, graph[a].bounds, graph[b].bounds)) return clean(op(plain, a, b));
+  }
   switch (builtin) {
     case Builtin::Add: {
       const NodeId sum = op(Add, a, b);
@@ -192,6 +210,13 @@ Scalar Operations::of_reals(Builtin builtin, NodeId a, NodeId b, Span span) {
   }
 }
 
+// A NaN on either side comes through, so that it is reported where it is stored.
+NodeId Operations::extreme(ir::Arithmetic which, NodeId a, NodeId b) {
+  if (graph.bits(a)) std::swap(a, b);
+  const NodeId chosen = graph.compute(which, {b, a});
+  return graph[a].type == ir::Scalar::Real ? graph.select(graph.compute(NotEqual, {b, b}), b, chosen) : chosen;
+}
+
 Scalar Operations::apply(Builtin builtin, std::span<const Scalar> operands, Span span) {
   auto& op = *this;
   const NodeId a = operands.front().value;
@@ -213,11 +238,11 @@ Scalar Operations::apply(Builtin builtin, std::span<const Scalar> operands, Span
     case Builtin::LessEqual:
       return after(clean(op(LessEqual, a, b)));
     case Builtin::Min:
-      return after(clean(op(Min, b, a)));
+      return after(clean(extreme(Min, a, b)));
     case Builtin::Max:
-      return after(clean(op(Max, b, a)));
+      return after(clean(extreme(Max, a, b)));
     case Builtin::Clamp:
-      return after(clean(op(Min, operands[2].value, op(Max, b, a))));
+      return after(clean(extreme(Min, extreme(Max, a, b), operands[2].value)));
     default:
       return after(graph[a].type == ir::Scalar::Int ? of_ints(builtin, a, b, span) : of_reals(builtin, a, b, span));
   }

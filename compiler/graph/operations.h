@@ -29,6 +29,8 @@ enum class Cause : std::uint8_t {
   BadWeight,
   BadDraw,
   Absent,
+  Removed,
+  NoRoom,
 };
 
 class Operations {
@@ -49,6 +51,9 @@ class Operations {
   Scalar both(Scalar a, Scalar b) { return choose(a, b, clean(graph.boolean(false))); }
   NodeId zero_like(NodeId value) { return graph.constant(graph[value].type, 0); }
   NodeId finite(NodeId value);
+  /// Any scalar as an int, and back.
+  NodeId to_bits(NodeId value);
+  NodeId from_bits(NodeId bits, ir::Scalar type);
 
   /// Anything but a draw, an aggregate or Equal.
   Scalar apply(model::Builtin builtin, std::span<const Scalar> operands, Span span);
@@ -71,6 +76,7 @@ class Operations {
   Scalar divide_ints(bool remainder, NodeId a, NodeId b, Span span);
   Scalar of_reals(model::Builtin builtin, NodeId a, NodeId b, Span span);
   Scalar power(NodeId base, NodeId exponent, Span span);
+  NodeId extreme(ir::Arithmetic which, NodeId a, NodeId b);
   Scalar to_int(NodeId whole, Span span);
 
   std::int64_t rank_ = 0;

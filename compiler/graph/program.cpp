@@ -4,7 +4,8 @@
 #include <set>
 #include <unordered_set>
 
-#include "compiler/graph/effects.h"
+#include "compiler/graph/changes.h"
+#include "compiler/graph/commands.h"
 #include "compiler/graph/start_order.h"
 
 namespace oikos::graph {
@@ -27,9 +28,7 @@ class PhaseBuilder {
     Phase phase;
     for (const auto& [level, values] : by_level) {
       for (const int value : values) {
-        if (model_.values[value].role == Role::Link && model_.values[value].entity != model::world) {
-          phase.emplace_back(step(rt::Action::Resolve, value));
-        }
+        if (model_.values[value].role == Role::Link) phase.emplace_back(step(rt::Action::Resolve, value));
       }
       phase.emplace_back(effects_of(values));
       for (const int index : values) {
@@ -48,7 +47,7 @@ class PhaseBuilder {
       return value.role == Role::Out && value.entity == model::world;
     };
     live_ = needed_by(where([&](const model::Value& value) {
-      return reported(value) || value.role == Role::Next || value.role == Role::Check;
+      return reported(value) || value.role == Role::Next || value.role == Role::Check || value.role == Role::Rule;
     }));
     Nodes effects = effects_of(live_);
     for (const int value : where(reported)) append(effects, effects_.record(value, rt::Source::Flow));
@@ -83,7 +82,9 @@ class PhaseBuilder {
     return effects.empty() ? Phase{} : Phase{effects};
   }
 
-  Phase expect(const std::vector<int>& expects) { return {effects_of(needed_by(expects))}; }
+  Phase invariants() {
+    return {effects_of(needed_by(where([](const model::Value& value) { return value.role == Role::Invariant; })))};
+  }
 
  private:
   std::vector<int> where(const std::function<bool(const model::Value&)>& holds) {
@@ -152,20 +153,37 @@ std::optional<Program> build_program(const model::Model& model, const Sources& s
   try {
     Program program{Graph(sources, request.optimisations)};
     const StartOrder order = order_start(model);
-    Layout layout(model, order.homes, program.graph.schema);
+    Layout layout(model, find_changes(model, request.tests), order.homes, program.graph);
     Effects effects(model, layout, program.graph);
     for (const int value : model.order) {
       at = model.values[value].span;
       effects.define(value);
     }
+    std::vector<std::vector<Decision>> decisions;
+    decisions.reserve(model.rules.size());
+    for (const model::Rule& rule : model.rules) decisions.push_back(effects.decide(rule));
     PhaseBuilder phases(model, layout, effects, program.graph.schema);
     program.start = phases.start(order.levels);
     program.tick = phases.tick();
     program.watch = phases.watch(request.watched);
-    for (const model::Test& test : request.tests ? model.tests : std::vector<model::Test>{}) {
-      auto& steps = program.tests.emplace_back();
-      for (const model::TestStep& step : test.steps) steps.push_back(phases.expect(step.expects));
+    program.invariants = phases.invariants();
+
+    CommandWriter commands(model, layout, program.graph);
+    const auto write = [&](const std::vector<model::Script>& scripts, std::vector<Procedure>& procedures) {
+      for (const model::Script& script : scripts) {
+        at = script.span;
+        procedures.push_back(commands.script(script));
+      }
+    };
+    for (const model::Rule& rule : model.rules) {
+      at = model.values[rule.value].span;
+      program.rules.push_back(commands.rule(rule, decisions[program.rules.size()]));
     }
+    for (const model::Scenario& scenario : model.scenarios) {
+      program.scenarios.emplace_back();
+      if (request.scenario.value_or(scenario.name) == scenario.name) write(scenario.scripts, program.scenarios.back());
+    }
+    if (request.tests) write(model.tests, program.tests);
     return program;
   } catch (const TooLarge& limit) {
     diagnostics.push_back({Code::Limit, at, limit.reason});

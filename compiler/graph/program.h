@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "compiler/graph/graph.h"
+#include "compiler/graph/procedure.h"
 #include "lang/diag/diagnostic.h"
 #include "lang/model/model.h"
 
@@ -15,8 +16,9 @@ using Phase = std::vector<std::variant<rt::Step, Nodes>>;
 
 struct Program {
   Graph graph;
-  Phase start{}, tick{}, watch{};
-  std::vector<std::vector<Phase>> tests{};  ///< For each step of each test.
+  Phase start{}, tick{}, invariants{}, watch{};
+  std::vector<Procedure> rules{}, tests{};
+  std::vector<std::vector<Procedure>> scenarios{};  ///< Empty for one that was not asked for.
 };
 
 struct Request {
@@ -24,6 +26,7 @@ struct Request {
   /// Whether a computed value must be readable from outside.
   std::function<bool(const model::Value&)> watched{};
   bool tests = false;
+  std::optional<std::string> scenario{};  ///< The only one that is needed.
 };
 
 /// Empty if the model goes past a limit, which is reported.

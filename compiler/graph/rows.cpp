@@ -24,6 +24,19 @@ NodeId Graph::handle(int table, NodeId slot) {
   return make({.op = Op::Handle, .type = Scalar::Int, .operands = {slot}, .subject = table});
 }
 
+NodeId Graph::id(int table, NodeId slot) {
+  return make({.op = Op::Id, .type = Scalar::Int, .operands = {handle(table, slot)}, .subject = table});
+}
+
+NodeId Graph::dead(int table, NodeId slot) {
+  const int column = schema.tables[table].dead;
+  return column >= 0 ? load(Scalar::Bool, {column}, slot) : boolean(false);
+}
+
+NodeId Graph::ask(rt::Service service, int subject, Nodes operands) {
+  return make({Op::Ask, Scalar::Int, std::move(operands), static_cast<std::int64_t>(service), subject});
+}
+
 std::optional<NodeId> Graph::child_of(NodeId parent, int group) const {
   const Node& node = (*this)[parent];
   if (node.op != Op::Slot) return std::nullopt;
@@ -62,7 +75,7 @@ NodeId Graph::at(NodeId value, NodeId row) {
   const Node& node = (*this)[value];
   if (node.closed() || (*this)[row].op == Op::Row) return value;
   // A sum over a cheap value then reads the state, and saves a pass over the table.
-  if (node.op == Op::Row || (optimisations.recompute && node.cheap() && (*this)[row].op == Op::Item)) {
+  if (node.op == Op::Row || (optimisations.recompute && node.cheap() && (live || (*this)[row].op == Op::Item))) {
     return substitute(value, row);
   }
   return make({Op::At, node.type, {value, row}});
@@ -70,7 +83,7 @@ NodeId Graph::at(NodeId value, NodeId row) {
 
 // `market.spending / market.capacity` is `market.(spending / capacity)`, and there are fewer markets.
 NodeId Graph::hoisted(Node node) {
-  if (!optimisations.hoist) return make(std::move(node));
+  if (!optimisations.hoist || live) return make(std::move(node));
   std::optional<NodeId> parent;
   bool worthwhile = node.op == Op::Math || node.arithmetic == Arithmetic::Divide;
   for (const NodeId id : node.operands) {
@@ -119,6 +132,7 @@ std::optional<NodeId> Graph::pick_stored(const Nodes& options, NodeId index) {
                   both);
     }
   }
+  if (live) return std::nullopt;
   if (all([&](const Node& node, int) {
         return node.op == Op::At && node.operands.size() == 2 && node.operands[1] == first.operands[1];
       })) {

@@ -2,9 +2,14 @@
 
 namespace oikos::graph {
 
-int Schema::add_table(std::string name, Span span) {
+rt::Element element_for(ir::Scalar type) {
+  return type == ir::Scalar::Real ? rt::Element::F64 : type == ir::Scalar::Int ? rt::Element::I64 : rt::Element::U8;
+}
+
+int Schema::add_table(std::string name, Span span, bool churning) {
   tables.push_back({.name = keep(std::move(name)),
-                    .place = place(span),
+                    .was = nullptr,
+.place = place(span),
                     .data = {},
                     .rows_cell = cells,
                     .stride_cell = cells + 1,
@@ -13,16 +18,21 @@ int Schema::add_table(std::string name, Span span) {
                     .blocks_of = -1,
                     .home = -1,
                     .handle_by_slot = -1,
-                    .slot_by_handle = -1});
-  cells += 2;
+                    .slot_by_handle = -1,
+.sparse_cell = -1,
+.ids = -1,
+.version_cell = churning ? cells + 2 : -1,
+.dead = -1,
+.live = -1});
+  cells += 3;
   return static_cast<int>(tables.size()) - 1;
 }
 
 int Schema::add_column(std::string name, int table, int keys, rt::Element element, rt::Lifetime lifetime) {
-  column_names.push_back(std::move(name));
+  notes.push_back({std::move(name)});
   const bool in_cells = table == rt::world_table;
   columns.push_back(
-      {table, cells, keys, in_cells && element != rt::Element::F64 ? rt::Element::I64 : element, lifetime});
+      {table, cells, keys, in_cells && element != rt::Element::F64 ? rt::Element::I64 : element, lifetime, -1});
   cells += in_cells ? keys : 1;
   return static_cast<int>(columns.size()) - 1;
 }
@@ -30,10 +40,15 @@ int Schema::add_column(std::string name, int table, int keys, rt::Element elemen
 int Schema::add_site(Span span, const std::string& text, const std::string& hint, rt::Severity severity) {
   const auto [entry, fresh] = site_numbers_.try_emplace({span, text}, sites.size());
   if (fresh) {
-    sites.push_back({place(span), severity, keep(std::vector<rt::MessagePiece>{{keep(text), -1}}),
-                     hint.empty() ? nullptr : keep(hint)});
+    add_site(span, {{keep(text), -1}}, severity);
+    if (!hint.empty()) sites.back().hint = keep(hint);
   }
   return entry->second;
+}
+
+int Schema::add_site(Span span, std::vector<rt::MessagePiece> message, rt::Severity severity) {
+  sites.push_back({place(span), severity, keep(std::move(message)), nullptr});
+  return static_cast<int>(sites.size()) - 1;
 }
 
 rt::Place Schema::place(Span span) {

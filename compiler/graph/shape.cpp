@@ -5,18 +5,23 @@ namespace {
 
 using model::Kind;
 
-void add_leaves(const model::Model& model, const model::Type& type, const std::string& suffix, int presence,
-                std::vector<Leaf>& leaves) {
+/// `within` has the suffix, path and presence so far.
+void add_leaves(const model::Model& model, const model::Type& type, Leaf within, std::vector<Leaf>& leaves) {
+  const auto add_part = [&](const model::Type& part, const std::string& name, int keys, int number) {
+    Leaf inner = within;
+    inner.suffix += "." + name;
+    inner.path.insert(inner.path.end(), {keys, number});
+    add_leaves(model, part, std::move(inner), leaves);
+  };
   if (type.is(Kind::Bundle)) {
-    for (const std::string& key : model.enums[type.index].keys)
-      add_leaves(model, type.element(), suffix + "." + key, presence, leaves);
+    for (int key = 0; key < model.key_count(type); ++key) add_part(type.element(), model.enums[type.index].keys[key], type.index, key);
   } else if (type.is(Kind::Record)) {
-    for (const model::Field& field : model.records[type.index].fields) {
-      add_leaves(model, field.type, suffix + "." + field.name, presence, leaves);
-    }
+    const auto& fields = model.records[type.index].fields;
+    for (int field = 0; field < std::ssize(fields); ++field) add_part(fields[field].type, fields[field].name, -1, field);
   } else if (!type.is(Kind::None) && !type.is(Kind::Array)) {
-    leaves.push_back({type.kind, type.index, suffix, presence});
-    if (type.is(Kind::Optional)) add_leaves(model, type.element(), suffix, static_cast<int>(leaves.size()) - 1, leaves);
+    leaves.push_back({type.kind, type.index, within.suffix, within.path, within.presence});
+    within.presence = static_cast<int>(leaves.size()) - 1;
+    if (type.is(Kind::Optional)) add_leaves(model, type.element(), within, leaves);
   }
 }
 
@@ -30,7 +35,7 @@ ir::Scalar Leaf::scalar() const {
 
 std::vector<Leaf> leaves_of(const model::Model& model, const model::Type& type) {
   std::vector<Leaf> leaves;
-  add_leaves(model, type, "", -1, leaves);
+  add_leaves(model, type, {type.kind, -1, "", {}, -1}, leaves);
   return leaves;
 }
 

@@ -13,6 +13,7 @@ struct Leaf {
   model::Kind kind;  ///< Optional for the bool that says whether one is present.
   int index;         ///< The enum or entity.
   std::string suffix;
+  std::vector<std::int32_t> path;  ///< As in rt::Part.
   int presence;  ///< The leaf of the nearest optional that holds this one, or -1.
 
   [[nodiscard]] bool is_presence() const { return kind == model::Kind::Optional; }

@@ -5,6 +5,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "compiler/graph/changes.h"
+
 namespace oikos::graph {
 namespace {
 
@@ -72,6 +74,8 @@ std::vector<int> candidate_homes(const model::Model& model) {
   for (const model::Value& value : model.values) {
     if (value.role == Role::Next) links.erase(value.target);
   }
+  const model::Changes changes = find_changes(model, false);
+  std::erase_if(links, [&](int link) { return disturbs(model, changes, link); });
   std::vector<int> sorted(links.begin(), links.end());
   std::ranges::sort(sorted, {}, [&](int link) { return model.full_name(model.values[link]); });
   return sorted;

@@ -8,15 +8,26 @@ using enum ir::Arithmetic;
 using ir::Scalar;
 using ir::Value;
 
-Value Columns::cell(int number) {
-  return b_.load({Scalar::Int}, rt::Element::I64, b_.parameter(0), b_.integer(number));
+// Any other load may be shared, or lifted out of a loop.
+bool Columns::in_order(bool commanded) const { return when_ == schedule::When::Script || (when_ == schedule::When::Act && commanded); }
+
+bool Columns::moves(int column) const {
+  return graph_.schema.churns(graph_.schema.columns[column].table) || graph_.schema.notes[column].group >= 0;
 }
+
+Value Columns::read(Scalar type, rt::Element element, Value pointer, Value index, bool commanded) {
+  if (in_order(commanded)) return b_.fetch(type, element, pointer, index);
+  return type == Scalar::Pointer ? b_.load({type}, element, pointer, index) : b_.gather(element, pointer, index);
+}
+
+Value Columns::cell(int number, bool commanded) { return read(Scalar::Int, rt::Element::I64, b_.parameter(0), b_.integer(number), commanded); }
 
 Value Columns::slots(Rows rows) { return rows.run ? b_.compute(Add, {rows.slots, b_.iota()}) : rows.slots; }
 
-Value Columns::pointer(const rt::Column& column) {
-  if (column.table == rt::world_table) return b_.parameter(0);
-  return b_.load({Scalar::Pointer}, rt::Element::I64, b_.parameter(0), b_.integer(column.cell));
+Value Columns::pointer(int column) {
+  const rt::Column& about = graph_.schema.columns[column];
+  if (about.table == rt::world_table) return b_.parameter(0);
+  return read(Scalar::Pointer, rt::Element::I64, b_.parameter(0), b_.integer(about.cell), moves(column));
 }
 
 Value Columns::offset(graph::Keys keys, Value slot, std::optional<Value> index) {
@@ -25,7 +36,7 @@ Value Columns::offset(graph::Keys keys, Value slot, std::optional<Value> index) 
   Value key = b_.integer(keys.first + (in_cells ? column.cell : 0));
   if (index) key = b_.compute(Add, {key, b_.compute(Multiply, {*index, b_.integer(keys.step)})});
   if (in_cells) return key;
-  return b_.compute(Add, {b_.compute(Multiply, {key, cell(graph_.schema.tables[column.table].stride_cell)}), slot});
+  return b_.compute(Add, {b_.compute(Multiply, {key, cell(graph_.schema.tables[column.table].stride_cell, graph_.schema.churns(column.table))}), slot});
 }
 
 bool Columns::can_permute(int count, Value index) const {
@@ -46,10 +57,10 @@ Value Columns::load(Scalar type, graph::Keys keys, Rows rows, std::optional<Valu
     return permute(keys.count, [&](int key) { return load(type, keys, rows, b_.integer(key)); }, *index);
   }
   if (rows.run && !(index && b_.is_vector(*index))) {
-    return b_.load({type, static_cast<std::uint8_t>(b_.width())}, column.element, pointer(column),
-                   offset(keys, rows.slots, index));
+    return b_.load({type, static_cast<std::uint8_t>(b_.width())}, column.element, pointer(keys.column), offset(keys, rows.slots, index));
   }
-  return b_.gather(column.element, pointer(column), offset(keys, slots(rows), index));
+  const Value base = pointer(keys.column);
+  return read(type, column.element, base, offset(keys, slots(rows), index), moves(keys.column) || graph_.schema.notes[keys.column].commanded);
 }
 
 Value Columns::load_across(graph::Keys keys, Value index) {
@@ -60,7 +71,7 @@ Value Columns::load_across(graph::Keys keys, Value index) {
 Write Columns::write(graph::Keys keys, Rows rows, Value value, std::optional<Value> index) {
   const rt::Column& column = graph_.schema.columns[keys.column];
   if (b_.type(value).scalar == Scalar::Bool) value = b_.compute(Select, {value, b_.integer(1), b_.integer(0)});
-  return {column.element, pointer(column), offset(keys, rows.slots, index), rows.run ? b_.splat(value) : value};
+  return {column.element, pointer(keys.column), offset(keys, rows.slots, index), rows.run ? b_.splat(value) : value};
 }
 
 }  // namespace oikos::lower

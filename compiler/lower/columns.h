@@ -1,8 +1,9 @@
 // Reads and writes columns, for one row, a run of rows or scattered ones.
 #pragma once
 
-#include "compiler/graph/graph.h"
+
 #include "compiler/ir/builder.h"
+#include "compiler/schedule/schedule.h"
 
 namespace oikos::lower {
 
@@ -20,9 +21,10 @@ struct Write {
 
 class Columns {
  public:
-  Columns(const graph::Graph& graph, ir::Builder& builder) : graph_(graph), b_(builder) {}
+  Columns(const graph::Graph& graph, ir::Builder& builder, schedule::When when) : graph_(graph), b_(builder), when_(when) {}
 
-  ir::Value cell(int number);
+  /// `commanded` says whether a command can change it.
+  ir::Value cell(int number, bool commanded);
   ir::Value slots(Rows rows);
   ir::Value load(ir::Scalar type, graph::Keys keys, Rows rows, std::optional<ir::Value> index = {});
   /// A vector of the world's `keys` and of those that follow them.
@@ -33,11 +35,15 @@ class Columns {
   [[nodiscard]] bool can_permute(int count, ir::Value index) const;
 
  private:
-  ir::Value pointer(const rt::Column& column);
+  [[nodiscard]] bool in_order(bool commanded) const;
+  [[nodiscard]] bool moves(int column) const;
+  ir::Value read(ir::Scalar type, rt::Element element, ir::Value pointer, ir::Value index, bool commanded);
+  ir::Value pointer(int column);
   ir::Value offset(graph::Keys keys, ir::Value slot, std::optional<ir::Value> index);
 
   const graph::Graph& graph_;
   ir::Builder& b_;
+  schedule::When when_;
 };
 
 }  // namespace oikos::lower

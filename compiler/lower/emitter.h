@@ -25,13 +25,23 @@ struct Frame {
   std::unordered_map<NodeId, ir::Value> faulted{};
 };
 
+/// What live kernels share.
+struct Live {
+  const schedule::Caches& caches;
+  int first_kernel;  ///< That of the first cache.
+};
+
 class Emitter {
  public:
-  Emitter(const graph::Graph& graph, const schedule::Plan& plan, int kernel, ir::Module& module, ir::Builder& builder)
-      : graph_(graph), plan_(plan), kernel_(kernel), module_(module), b_(builder), columns_(graph, builder) {}
+  Emitter(const graph::Graph& graph, const schedule::Plan& plan, ir::Module& module, ir::Builder& builder, const Live* live = nullptr)
+      : graph_(graph), plan_(plan), module_(module), b_(builder), columns_(graph, builder, plan.when), live_(live) {}
 
   // kernel.cpp
-  void write_kernel();
+  void write_kernel(int number);
+
+  // live.cpp
+  void write_cache(NodeId id);
+  void write_procedure(const graph::Procedure& procedure);
 
  private:
   using Node = graph::Node;
@@ -46,10 +56,18 @@ class Emitter {
   void write_rows(Value first, Value end, Frame frame);
   void write_outputs(Value count);
   void add_writes(NodeId id, std::vector<Write>& writes);
-  void fill(const Node& store, Value count);
+  void fill(const Node& node, Value count);
   void store(const std::vector<Write>& writes, Value count);
   void report(const Node& node);
   Value faulted(NodeId fault);
+  Value site_of(NodeId fault);
+
+  // live.cpp
+  void write_statement(const graph::Statement& statement);
+  void write(graph::Keys keys, Value row, Value stored, std::optional<Value> index = {});
+  Value service(rt::Service service, Value a, std::optional<Value> b = {}, std::optional<Value> c = {});
+  [[nodiscard]] const schedule::Cache* cached(NodeId id) const;
+  void refresh(const schedule::Cache& cache, Value row);
 
   // values.cpp
   Value value(NodeId id);
@@ -57,6 +75,13 @@ class Emitter {
   Value arithmetic(const Node& node);
   Rows rows(NodeId id);
   std::optional<Value> known_parent(NodeId id);
+  Value load(const Node& node);
+  Value ask(const Node& node);
+  Value from_cache(const schedule::Cache& cache, std::size_t place, ir::Scalar type, Value row);
+  /// `usual`, unless the table's ids are not its handles.
+  Value unless_sparse(int table, Value usual, const std::function<Value()>& otherwise);
+  void list_rows(int table);
+  Rows listed(int table, Rows positions);
   Rows slot_of(int table, Rows handles);
   Rows member_of(int group, Rows positions);
   [[nodiscard]] const std::vector<Value>* find(NodeId id) const;
@@ -81,10 +106,13 @@ class Emitter {
 
   const graph::Graph& graph_;
   const schedule::Plan& plan_;
-  int kernel_;
+  int kernel_ = 0;
   ir::Module& module_;
   ir::Builder& b_;
   Columns columns_;
+  const Live* live_;
+  std::optional<NodeId> own_cache_;
+  std::unordered_map<NodeId, Value> variables_;
   std::deque<Frame> frames_;
   std::unordered_map<NodeId, Nodes> invariants_;
 };

@@ -14,7 +14,7 @@ Value Emitter::faulted(NodeId fault) {
     return found->second;
   const Node& node = graph_[fault];
   Value result{};
-  if (node.op != Op::Compute || kept_earlier(fault) != nullptr) {
+  if (node.op != Op::Compute || kept_earlier(fault) != nullptr || cached(fault) != nullptr) {
     result = b_.compute(Less, {b_.real(0), value(fault)});
   } else if (node.arithmetic == Max) {
     const Value first = faulted(node.operands[0]);
@@ -28,13 +28,16 @@ Value Emitter::faulted(NodeId fault) {
   return frames_.back().faulted[fault] = result;
 }
 
+Value Emitter::site_of(NodeId fault) {
+  return b_.compute(And, {b_.compute(ToInt, {value(fault)}), b_.integer((1 << graph::site_bits) - 1)});
+}
+
 void Emitter::report(const Node& node) {
   const Frame& row = frames_.back();
   const Value wrong = b_.compute(And, {faulted(node.operands[0]), row.mask});
   b_.rarely(b_.any(wrong), [&] {
     within({-1, {}, row.mask}, [&] {
-      const Value site =
-          b_.compute(And, {b_.compute(ToInt, {value(node.operands[0])}), b_.integer((1 << graph::site_bits) - 1)});
+      const Value site = site_of(node.operands[0]);
       const Value guard = b_.integer(node.immediate);
       b_.service(rt::Service::Fault, wrong, guard, site, columns_.slots(row.item));
     });
@@ -52,13 +55,16 @@ void Emitter::store(const std::vector<Write>& writes, Value count) {
   b_.when(partial, [&] { store_all(count); });
 }
 
-void Emitter::fill(const Node& store_node, Value count) {
-  const Value filler = value(store_node.operands[0]);
+void Emitter::fill(const Node& node, Value count) {
+  const Rows row = frame_at(0).item;
+  const Value filler = value(node.operands[0]);
+  const Value keep = value(node.operands[1]);
   const Value next = b_.variable(b_.integer(0));
   b_.loop([&] {
     const Value key = b_.get(next);
-    b_.break_unless(b_.compute(Less, {key, b_.integer(store_node.keys.count)}));
-    store({columns_.write(store_node.keys, frame_at(0).item, filler, key)}, count);
+    b_.break_unless(b_.compute(Less, {key, b_.integer(node.keys.count)}));
+    const Value old = columns_.load(b_.type(filler).scalar, node.keys, row, key);
+    store({columns_.write(node.keys, row, b_.compute(Select, {keep, old, filler}), key)}, count);
     b_.set(next, b_.compute(Add, {key, b_.integer(1)}));
   });
 }
@@ -89,7 +95,7 @@ void Emitter::write_outputs(Value count) {
   std::vector<Write> writes;
   for (const NodeId id : outputs) {
     const Node& node = graph_[id];
-    if (node.op == Op::Store && node.keys.count > 1 && node.operands.size() == 1) {
+    if (node.op == Op::Fill) {
       fill(node, count);
     } else if (node.op != Op::Report) {
       add_writes(id, writes);
@@ -116,7 +122,8 @@ void Emitter::write_rows(Value first, Value end, Frame frame) {
   });
 }
 
-void Emitter::write_kernel() {
+void Emitter::write_kernel(int number) {
+  kernel_ = number;
   const schedule::Kernel& kernel = plan_.kernels[kernel_];
   Frame frame{0, {b_.integer(0)}, b_.boolean(true)};
   if (kernel.table == rt::world_table) {

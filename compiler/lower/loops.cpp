@@ -45,7 +45,7 @@ void Emitter::write_loops(const Nodes& wanted) {
   std::map<std::tuple<int, Op, bool, Walk, int, int, NodeId, NodeId>, Nodes> alike;
   std::unordered_map<NodeId, int> waves;
   const std::function<int(NodeId)> wave_after = [&](NodeId id) {
-    if (find(id) != nullptr || kept_earlier(id) != nullptr) return 0;
+    if (find(id) != nullptr || kept_earlier(id) != nullptr || cached(id) != nullptr) return 0;
     if (const auto found = waves.find(id); found != waves.end()) return found->second;
     const Node& node = graph_[id];
     int wave = 0;
@@ -72,6 +72,7 @@ void Emitter::write_loops(const Nodes& wanted) {
           if (graph_[input].op != Op::Iterate) value(input);
         }
       }
+      if (const Node& loop = graph_[fused[0]]; loop.walk == Walk::Ids || loop.walk == Walk::Slots) list_rows(loop.subject);
       reduces ? reduce(fused) : iterate(fused);
     }
   }
@@ -79,7 +80,8 @@ void Emitter::write_loops(const Nodes& wanted) {
 
 Frame Emitter::turn(const Node& loop, Rows position, Value mask) {
   Frame frame{loop.depth, position, mask};
-  if (loop.walk == Walk::Ids) frame.item = slot_of(loop.subject, position);
+  if (loop.walk == Walk::Slots) frame.item = listed(loop.subject, position);
+  if (loop.walk == Walk::Ids) frame.item = slot_of(loop.subject, listed(loop.subject, position));
   if (loop.walk == Walk::Members) {
     frame.item = member_of(loop.subject, position);
     frame.group = loop.subject;

@@ -9,34 +9,73 @@ namespace {
 
 using schedule::When;
 
-ir::Function write_kernel(const graph::Graph& graph, const schedule::Plan& plan, int number, ir::Module& module) {
-  const int table = plan.kernels[number].table;
-  ir::Function function;
-  function.name = fmt::format("{}_{}", name(plan.when), module.kernels.size());
-  function.comment = fmt::format("over {}", graph.schema.tables[table].name);
-  function.hot = plan.when == When::Tick || plan.when == When::Watch;
-  function.parameters = {{ir::Scalar::Pointer}, {ir::Scalar::Int}, {ir::Scalar::Int}};
-  ir::Builder builder(std::move(function), module.width, graph.optimisations.hoist);
-  Emitter(graph, plan, number, module, builder).write_kernel();
-  return std::move(builder).finish();
-}
+class ModuleWriter {
+ public:
+  ModuleWriter(graph::Graph& graph, const schedule::Caches& caches, int width)
+      : module{width, graph.data, {}, {}}, graph_(graph), live_{caches, 0} {}
 
-rt::Phase write_phase(graph::Graph& graph, const schedule::Plan& plan, ir::Module& module) {
-  std::vector<rt::Step> steps = plan.steps;
-  for (rt::Step& step : steps) {
-    if (step.action != rt::Action::Run) continue;
-    step.costs = graph.schema.keep(plan.kernels[step.subject].costs);
-    module.kernels.push_back(write_kernel(graph, plan, step.subject, module));
-    step.subject = static_cast<std::int32_t>(module.kernels.size()) - 1;
+  rt::Phase phase(const schedule::Plan& plan) {
+    std::vector<rt::Step> steps = plan.steps;
+    for (rt::Step& step : steps) {
+      if (step.action != rt::Action::Run) continue;
+      const int number = step.subject;
+      step.costs = graph_.schema.keep(plan.kernels[number].costs);
+      step.subject = add(plan.when, fmt::format("over {}", graph_.schema.tables[step.other].name), plan.when != When::Start,
+                         [&](ir::Builder& builder) { Emitter(graph_, plan, module, builder).write_kernel(number); });
+    }
+    return graph_.schema.keep(std::move(steps));
   }
-  return graph.schema.keep(std::move(steps));
-}
 
-rt::List<const char*> list_texts(graph::Schema& schema, const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size());
-  for (const std::string& text : texts) pointers.push_back(text.c_str());
-  return schema.keep(std::move(pointers));
+  void caches(bool hot) {
+    const schedule::Plan plan{When::Act};
+    live_.first_kernel = static_cast<int>(module.kernels.size());
+    for (const auto& entry : live_.caches) {
+      add(plan.when, "a value that commands read", hot,
+          [&](ir::Builder& builder) { Emitter(graph_, plan, module, builder, &live_).write_cache(entry.first); });
+    }
+  }
+
+  int procedure(const graph::Procedure& procedure) {
+    const schedule::Plan plan{procedure.script ? When::Script : When::Act};
+    return add(plan.when, procedure.comment, !procedure.script,
+               [&](ir::Builder& builder) { Emitter(graph_, plan, module, builder, &live_).write_procedure(procedure); });
+  }
+
+  rt::List<rt::Script> scripts(const std::vector<model::Script>& declared, const std::vector<graph::Procedure>& procedures) {
+    std::vector<rt::Script> written;
+    for (const graph::Procedure& steps : procedures) {
+      const model::Script& script = declared[written.size()];
+      written.push_back({script.name.c_str(), graph_.schema.place(script.span), script.tick, procedure(steps)});
+    }
+    return graph_.schema.keep(std::move(written));
+  }
+
+  ir::Module module;
+
+ private:
+  int add(When when, std::string comment, bool hot, const std::function<void(ir::Builder&)>& write) {
+    ir::Function function;
+    function.name = fmt::format("{}_{}", name(when), module.kernels.size());
+    function.comment = std::move(comment);
+    function.hot = hot;
+    function.parameters = {{ir::Scalar::Pointer}, {ir::Scalar::Int}, {ir::Scalar::Int}};
+    ir::Builder builder(std::move(function), when >= When::Act ? 1 : module.width, graph_.optimisations.hoist);
+    write(builder);
+    module.kernels.push_back(std::move(builder).finish());
+    return static_cast<int>(module.kernels.size()) - 1;
+  }
+
+  graph::Graph& graph_;
+  Live live_;
+};
+
+/// `describe(item, its number)` for each.
+template <class Items, class Describe>
+auto list_each(graph::Schema& schema, const Items& items, const Describe& describe) {
+  std::vector<decltype(describe(items[0], 0))> described;
+  described.reserve(items.size());
+  for (const auto& item : items) described.push_back(describe(item, described.size()));
+  return schema.keep(std::move(described));
 }
 
 template <class T>
@@ -46,39 +85,43 @@ rt::List<T> list(const std::vector<T>& items) {
 
 }  // namespace
 
-Lowered lower(const model::Model& model, graph::Graph& graph, const schedule::Schedule& schedule, std::string name,
-              int width) {
-  graph::Schema& schema = graph.schema;
-  ir::Module module{width, graph.data, {}, {}};
-  std::vector<rt::Enum> enums;
-  enums.reserve(model.enums.size());
-  for (const model::Enum& keys : model.enums) enums.push_back({keys.name.c_str(), list_texts(schema, keys.keys)});
-  rt::Descriptor descriptor{.name = schema.keep(std::move(name)),
-                            .cells = schema.cells,
-                            .texts = list_texts(schema, model.texts),
-                            .enums = schema.keep(std::move(enums)),
-                            .tables = list(schema.tables),
-                            .columns = list(schema.columns),
-                            .groups = list(schema.groups),
-                            .values = list(schema.values),
-                            .sites = list(schema.sites),
-                            .guards = list(schema.guards),
-                            .kernels = {},
-                            .start = write_phase(graph, schedule.start, module),
-                            .tick = write_phase(graph, schedule.tick, module),
-                            .watch = write_phase(graph, schedule.watch, module),
-                            .tests = {}};
-  std::vector<rt::Test> tests;
-  for (const auto& plans : schedule.tests) {
-    const model::Test& test = model.tests[tests.size()];
-    std::vector<rt::TestStep> steps;
-    steps.reserve(plans.size());
-    for (const schedule::Plan& plan : plans)
-      steps.push_back({test.steps[steps.size()].ticks, write_phase(graph, plan, module)});
-    tests.push_back({test.name.c_str(), schema.place(test.span), schema.keep(std::move(steps))});
-  }
-  descriptor.tests = schema.keep(std::move(tests));
-  return {std::move(module), descriptor};
+Lowered lower(const model::Model& model, graph::Program& program, const schedule::Schedule& schedule, std::string name, int width) {
+  graph::Schema& schema = program.graph.schema;
+  ModuleWriter writer(program.graph, schedule.caches, width);
+  writer.caches(!model.rules.empty());
+  const auto texts = [&](const std::vector<std::string>& all) {
+    return list_each(schema, all, [](const std::string& text, std::size_t) { return text.c_str(); });
+  };
+  const auto describe_enum = [&](const model::Enum& keys, std::size_t) { return rt::Enum{keys.name.c_str(), texts(keys.keys), texts(keys.was)}; };
+  const auto describe_rule = [&](const model::Rule& rule, std::size_t i) {
+    return rt::Rule{model.values[rule.value].entity, writer.procedure(program.rules[i])};
+  };
+  const auto describe_scenario = [&](const model::Scenario& scenario, std::size_t i) {
+    return rt::Scenario{scenario.name.c_str(), writer.scripts(scenario.scripts, program.scenarios[i])};
+  };
+  const rt::Descriptor descriptor{
+      .name = schema.keep(std::move(name)),
+      .cells = schema.cells,
+      .texts = texts(model.texts),
+      .enums = list_each(schema, model.enums, describe_enum),
+      .tables = list(schema.tables),
+      .columns = list(schema.columns),
+      .groups = list(schema.groups),
+      .links = list(schema.links),
+      .values = list(schema.values),
+      .sites = list(schema.sites),
+      .guards = list(schema.guards),
+      .kernels = {},
+      .start = writer.phase(schedule.start),
+      .tick = writer.phase(schedule.tick),
+      .invariants = writer.phase(schedule.invariants),
+      .rules = list_each(schema, model.rules, describe_rule),
+      .watch = writer.phase(schedule.watch),
+      .exchanges = list_each(schema, model.exchange_names, [](const auto& exchange, std::size_t) { return exchange.name.c_str(); }),
+      .transfers = list(schema.transfers),
+      .scenarios = list_each(schema, model.scenarios, describe_scenario),
+      .tests = writer.scripts(model.tests, program.tests)};
+  return {std::move(writer.module), descriptor};
 }
 
 }  // namespace oikos::lower

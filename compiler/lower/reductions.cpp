@@ -42,7 +42,7 @@ Value Emitter::across(const Nodes& terms, Frame& row, int lane) {
 // `count` is the number of lanes that hold rows, if not all do.
 void Emitter::add_terms(std::vector<Total>& totals, Frame frame, Value position, std::optional<Value> count) {
   const auto holds_row = [&](Value lane) { return count ? b_.compute(Less, {lane, *count}) : b_.boolean(true); };
-  const Value mask = frame.mask = holds_row(b_.iota());
+  const Value mask = frame.mask = count ? holds_row(b_.iota()) : b_.boolean(true);
   within(std::move(frame), [&] {
     Nodes terms;
     for (const Total& total : totals) std::ranges::copy(operands_at(graph_, total.loops, 3), back_inserter(terms));

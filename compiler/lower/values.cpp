@@ -59,6 +59,7 @@ std::optional<Value> Emitter::known_parent(NodeId id) {
 
 Rows Emitter::rows(NodeId id) {
   const Node& node = graph_[id];
+  if ((node.op == Op::Slot || node.op == Op::Handle) && !clustered(node.subject) && !known_parent(id)) return rows(node.operands[0]);
   return node.op == Op::Row || node.op == Op::Item ? frame_at(node.depth).item : Rows{value(id)};
 }
 
@@ -74,20 +75,71 @@ Value Emitter::arithmetic(const Node& node) {
   return b_.compute(node.arithmetic, std::move(operands));
 }
 
+// A command may have left holes among a table's slots. The runtime then lists the live ones.
+void Emitter::list_rows(int table) {
+  if (live_ != nullptr && graph_.schema.tables[table].live >= 0) service(rt::Service::LiveRows, b_.integer(table));
+}
+
+Rows Emitter::listed(int table, Rows positions) {
+  const int list = graph_.schema.tables[table].live;
+  return live_ != nullptr && list >= 0 ? Rows{columns_.load(Scalar::Int, {list}, positions)} : positions;
+}
+
+Value Emitter::unless_sparse(int table, Value usual, const std::function<Value()>& otherwise) {
+  const Value result = b_.variable(usual);
+  const Value sparse = b_.compute(NotEqual, {columns_.cell(graph_.schema.tables[table].sparse_cell, false), b_.integer(0)});
+  const auto body = [&] { b_.set(result, otherwise()); };
+  graph_.schema.tables[table].dead >= 0 ? b_.when(sparse, body) : b_.rarely(sparse, body);
+  return b_.get(result);
+}
+
+Value Emitter::ask(const Node& node) {
+  const auto wanted = static_cast<rt::Service>(node.immediate);
+  const Value first = value(node.operands.front());
+  const Value last = value(node.operands.back());
+  const auto call = [&] { return service(wanted, b_.integer(node.subject), first, last); };
+  if (wanted != rt::Service::FindId || (live_ != nullptr && graph_.schema.tables[node.subject].dead >= 0)) return call();
+  const Value rows = columns_.cell(graph_.schema.tables[node.subject].rows_cell, graph_.schema.churns(node.subject));
+  return unless_sparse(node.subject, b_.compute(Select, {b_.compute(Less, {first, rows}), first, b_.integer(-1)}), call);
+}
+
+Value Emitter::load(const Node& node) {
+  const Rows row = rows(node.operands[node.op == Op::At ? 1 : 0]);
+  const std::size_t place = node.op == Op::At ? 2 : 1;
+  const auto index = place < node.operands.size() ? std::optional(value(node.operands[place])) : std::nullopt;
+  if (node.op == Op::At) {
+    const schedule::Cache* cache = cached(node.operands[0]);
+    return cache != nullptr ? from_cache(*cache, 0, node.type, row.slots) : columns_.load(node.type, plan_.kept.at(node.operands[0]).keys, row, index);
+  }
+  const graph::Schema& schema = graph_.schema;
+  if (const int group = schema.notes[node.keys.column].group; group >= 0 && live_ != nullptr) {
+    const bool changes = schema.churns(schema.groups[group].table) || schema.notes[schema.link_column(group)].commanded;
+    if (changes) service(rt::Service::Members, b_.integer(group), row.slots);
+  }
+  return columns_.load(node.type, node.keys, row, index);
+}
+
+Value Emitter::from_cache(const schedule::Cache& cache, std::size_t place, Scalar type, Value row) {
+  refresh(cache, row);
+  return columns_.load(type, cache.keys[place], {row});
+}
+
 Value Emitter::compute(NodeId id) {
   const Node& node = graph_[id];
-  const auto index = [&](std::size_t operand) {
-    return operand < node.operands.size() ? std::optional(value(node.operands[operand])) : std::nullopt;
-  };
-  if (const auto parent = known_parent(id)) return *parent;
-  if (const graph::Keys* keys = kept_earlier(id)) {
-    return columns_.load(node.type, *keys, node.closed() ? Rows{b_.integer(0)} : frame_at(0).item);
+  const auto own_row = [&] { return node.closed() ? Rows{b_.integer(0)} : frame_at(0).item; };
+  if (const schedule::Cache* cache = node.op == Op::Result ? cached(node.operands[0]) : nullptr) {
+    return from_cache(*cache, node.immediate, node.type, own_row().slots);
   }
+  if (const schedule::Cache* cache = cached(id)) return from_cache(*cache, 0, node.type, own_row().slots);
+  if (const auto parent = known_parent(id)) return *parent;
+  if (const graph::Keys* keys = kept_earlier(id)) return columns_.load(node.type, *keys, own_row());
   switch (node.op) {
     case Op::Constant:
       return b_.constant(node.type, node.immediate);
     case Op::Cell:
-      return columns_.cell(static_cast<int>(node.immediate));
+      return columns_.cell(static_cast<int>(node.immediate), node.immediate == rt::step_cell || graph_.schema.churns(node.subject));
+    case Op::Local:
+      return b_.get(variables_.at(id));
     case Op::Row:
     case Op::Item:
       return columns_.slots(rows(id));
@@ -100,14 +152,9 @@ Value Emitter::compute(NodeId id) {
       if (columns_.can_permute(count, at)) return columns_.permute(count, [&](int i) { return b_.real(table[i]); }, at);
       return b_.gather(rt::Element::F64, b_.data(static_cast<int>(node.immediate)), at);
     }
-    case Op::Load: {
-      const Rows row = rows(node.operands[0]);
-      return columns_.load(node.type, node.keys, row, index(1));
-    }
-    case Op::At: {
-      const Rows row = rows(node.operands[1]);
-      return columns_.load(node.type, plan_.kept.at(node.operands[0]).keys, row, index(2));
-    }
+    case Op::Load:
+    case Op::At:
+      return load(node);
     case Op::Slot:
       return columns_.slots(slot_of(node.subject, rows(node.operands[0])));
     case Op::Handle:
@@ -115,11 +162,16 @@ Value Emitter::compute(NodeId id) {
       return columns_.load(Scalar::Int, {graph_.schema.tables[node.subject].handle_by_slot}, rows(node.operands[0]));
     case Op::Member:
       return columns_.slots(member_of(node.subject, rows(node.operands[0])));
-    case Op::Find: {
-      const Value key = value(node.operands[0]);
-      const Value table = b_.integer(node.subject);
-      return b_.service(rt::Service::FindKey, b_.boolean(true), table, key, table);
+    case Op::Id: {
+      const Rows handles = rows(node.operands[0]);
+      const graph::Keys ids{graph_.schema.tables[node.subject].ids};
+      return unless_sparse(node.subject, columns_.slots(handles), [&] { return columns_.load(Scalar::Int, ids, handles); });
     }
+    case Op::Ranked:
+      list_rows(node.subject);
+      return columns_.slots(slot_of(node.subject, listed(node.subject, rows(node.operands[0]))));
+    case Op::Ask:
+      return ask(node);
     case Op::Result:
       return (*find(node.operands[0]))[node.immediate];
     default:

@@ -18,7 +18,7 @@ constexpr int max_world_kernel = 400;
 constexpr int max_table_kernel = 1'500;
 constexpr std::int64_t max_cost = 1'000'000;
 
-bool is_effect(const Node& node) { return node.op == Op::Store || node.op == Op::Report; }
+
 
 class Scheduler {
  public:
@@ -54,10 +54,10 @@ class Scheduler {
         size = 0;
       }
       owners_[id] = static_cast<int>(plan_.kernels.size()) - 1;
-      if (is_effect(node)) plan_.kernels.back().outputs.push_back(id);
+      if (node.is_effect()) plan_.kernels.back().outputs.push_back(id);
       size += needs_[id].size;
       for (const Need& need : needs_[id].nodes) size += placed_.contains(need.node) ? 0 : graph_[need.node].cost;
-      if (!graph_.optimisations.fuse && (is_effect(node) || node.is_loop())) size = limit;
+      if (!graph_.optimisations.fuse && (node.is_effect() || node.is_loop())) size = limit;
     }
   }
 
@@ -65,9 +65,7 @@ class Scheduler {
     if (plan_.kept.contains(id)) return;
     const Node& node = graph_[id];
     const int count = node.op == Op::Pack ? static_cast<int>(node.operands.size()) : 1;
-    const rt::Element element = node.type == ir::Scalar::Real  ? rt::Element::F64
-                                : node.type == ir::Scalar::Int ? rt::Element::I64
-                                                               : rt::Element::U8;
+    const rt::Element element = graph::element_for(node.type);
     const rt::Lifetime lifetime = plan_.when == When::Start ? rt::Lifetime::Start : rt::Lifetime::Scratch;
     plan_.kept[id] = {owners_.at(id),
                       {graph_.schema.add_column("kept", node.table, count, element, lifetime), 0, 1, count}};
@@ -149,7 +147,7 @@ void print(const graph::Graph& graph, const Plan& plan, std::string& text) {
 }  // namespace
 
 std::string_view name(When when) {
-  return std::array{"start", "tick", "watch", "test"}[static_cast<std::size_t>(when)];
+  return std::array{"start", "tick", "invariants", "watch", "act", "script"}[static_cast<std::size_t>(when)];
 }
 
 Schedule make_schedule(graph::Program& program) {
@@ -157,17 +155,12 @@ Schedule make_schedule(graph::Program& program) {
   const auto plan = [&](const graph::Phase& phase, When when) {
     return Scheduler(program.graph, needs, when).run(phase);
   };
-  Schedule schedule{plan(program.start, When::Start), plan(program.tick, When::Tick), plan(program.watch, When::Watch)};
-  for (const auto& test : program.tests) {
-    auto& steps = schedule.tests.emplace_back();
-    for (const graph::Phase& step : test) steps.push_back(plan(step, When::Test));
-  }
-  return schedule;
+  return {plan(program.start, When::Start), plan(program.tick, When::Tick), plan(program.invariants, When::Invariants), plan(program.watch, When::Watch), plan_caches(program)};
 }
 
 std::string print(const graph::Graph& graph, const Schedule& schedule) {
   std::string text;
-  for (const Plan* plan : {&schedule.start, &schedule.tick, &schedule.watch}) print(graph, *plan, text);
+  for (const Plan* plan : {&schedule.start, &schedule.tick, &schedule.invariants, &schedule.watch}) print(graph, *plan, text);
   return text;
 }
 

@@ -1,12 +1,12 @@
 // Cuts a phase into kernels, and says what they must store for each other.
 #pragma once
 
-#include "compiler/graph/program.h"
+#include "compiler/schedule/caches.h"
 #include "compiler/schedule/needs.h"
 
 namespace oikos::schedule {
 
-enum class When : std::uint8_t { Start, Tick, Watch, Test };
+enum class When : std::uint8_t { Start, Tick, Invariants, Watch, Act, Script };
 
 std::string_view name(When when);
 
@@ -33,8 +33,8 @@ struct Plan {
 };
 
 struct Schedule {
-  Plan start, tick, watch;
-  std::vector<std::vector<Plan>> tests{};
+  Plan start, tick, invariants, watch;
+  Caches caches;
 };
 
 /// Adds the columns that it needs to the program's schema.

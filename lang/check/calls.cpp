@@ -49,6 +49,24 @@ std::optional<Checker::Arguments> Checker::arrange(const ast::Call& node, const 
   return arguments;
 }
 
+std::optional<Checker::Arguments> Checker::arrange(const ast::Call& node, const std::vector<ast::Binding>& parameters) {
+  std::vector<std::string> names;
+  std::vector<bool> optional;
+  for (const ast::Binding& parameter : parameters) {
+    names.push_back(parameter.name.text);
+    optional.push_back(parameter.value != nullptr);
+  }
+  return arrange(node, names, optional);
+}
+
+ExprPtr Checker::default_value(const ast::Binding& binding, Hint hint) {
+  Checker at_top(session_, space_.top(), footprint_);
+  at_top.name_draws(fmt::format("{}#{} {}", draw_name_, draws_, binding.name.text));
+  const ExprPtr value = at_top.expression(*binding.value, hint);
+  if (value->draws) ++draws_;
+  return value;
+}
+
 ExprPtr Checker::construct(int record, const ast::Call& node, Span span) {
   const auto& fields = space_.model.records[record].fields;
   const auto& declared = space_.records[record]->fields;
@@ -66,10 +84,7 @@ ExprPtr Checker::construct(int record, const ast::Call& node, Span span) {
     if (const ast::Expr* argument = (*arguments)[i]) {
       values.push_back(coerce(expression(*argument, &type), type));
     } else if (declared[i].value) {
-      Checker at_top(session_, space_.top(), footprint_);
-      at_top.name_draws(fmt::format("{}#{} {}", draw_name_, draws_, fields[i].name));
-      values.push_back(coerce(at_top.expression(*declared[i].value, &type), type));
-      if (values.back()->draws) ++draws_;
+      values.push_back(coerce(default_value(declared[i], &type), type));
     } else {
       values.push_back(make({Op::Zero, type, span}));
     }
@@ -154,18 +169,12 @@ ExprPtr Checker::call_function(int function, const ast::Call& node, Span span) {
         .hint("functions cannot recurse; `fold` repeats a step, and `solve` searches");
     return invalid(span);
   }
-  std::vector<std::string> names;
-  std::vector<bool> optional;
-  for (const ast::Binding& parameter : declaration.parameters) {
-    names.push_back(parameter.name.text);
-    optional.push_back(parameter.value != nullptr);
-  }
-  const auto given = arrange(node, names, optional);
+  const auto given = arrange(node, declaration.parameters);
   if (!given) return invalid(span);
 
-  std::vector<ExprPtr> arguments(names.size());
+  std::vector<ExprPtr> arguments(given->size());
   Expr call{.op = Op::Call, .span = span};
-  for (std::size_t i = 0; i < names.size(); ++i) {
+  for (std::size_t i = 0; i < given->size(); ++i) {
     if ((*given)[i] == nullptr) continue;
     const ast::Binding& parameter = declaration.parameters[i];
     const Type type = parameter.type ? resolve_type(space_, *parameter.type) : Type{};
@@ -208,7 +217,10 @@ ExprPtr Checker::call(const ast::Call& node, Span span, Hint hint) {
   if (symbol != nullptr && symbol->is == Is::Broken) return invalid(span);
   if (const ExprPtr result = call_builtin(node, span, hint)) return result;
 
-  if (symbol != nullptr) {
+  if (symbol != nullptr && symbol->is == Is::Exchange) {
+    error(Code::WrongKind, name.span, fmt::format("`{}` is an exchange, and an expression cannot change anything", name.text))
+        .hint(fmt::format("a rule or a test can `attempt` it, and `can {}(...)` asks whether it may start", name.text));
+  } else if (symbol != nullptr) {
     error(Code::WrongKind, name.span, fmt::format("`{}` is {}, not a function", name.text, describe(symbol->is)))
         .hint(symbol->is == Is::NodeKind ? fmt::format("make an instance with `node name = {}(...)`", name.text) : "");
   } else if (name.text == "share" || name.text == "ration" || name.text == "split") {

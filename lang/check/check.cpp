@@ -1,6 +1,8 @@
 #include "lang/check/check.h"
 
+#include "lang/check/commands.h"
 #include "lang/check/cycles.h"
+#include "lang/check/invariants.h"
 #include "lang/check/declare_types.h"
 #include "lang/check/declare_values.h"
 #include "lang/check/values.h"
@@ -24,7 +26,10 @@ model::Model check(const ast::Program& program, const Sources& sources, Diagnost
     Checker(session, space.top(), unused).check_function(function);
   }
 
+  check_commands(session);
+
   space.model.order = order_values(space);
+  check_invariants(space);
   std::erase_if(space.model.order, [&](int value) { return value >= values; });
   space.model.values.resize(values);
   return std::move(space.model);

@@ -38,7 +38,11 @@ struct Session {
   std::size_t misses = 0;
   std::unordered_map<ExprPtr, ExprPtr> as_ints{};
   int depth = 0;
+  std::map<std::pair<int, std::vector<Type>>, int> exchanges{};
+  std::vector<int> open_exchanges{};
 };
+
+std::vector<Type> types_of(std::span<const ExprPtr> exprs);
 
 class Checker {
  public:
@@ -81,10 +85,16 @@ class Checker {
   /// Finds the mistakes that a function has whatever its arguments are.
   void check_function(int function);
 
+ // attempts.cpp
+  ExprPtr decide(const ast::Rule& rule, Span span);
+
  private:
+  friend class StepChecker;
+
   struct Local {
     std::string name;
     ExprPtr value;
+    bool unsure = false;  ///< It may not have been bound when the present step runs.
   };
   /// Undoes the bindings and narrowings made while it lives.
   class Nested {
@@ -186,10 +196,17 @@ class Checker {
   /// One for each name; null for one that is left out, which only those marked `optional` may be.
   std::optional<Arguments> arrange(const ast::Call& node, const std::vector<std::string>& names,
                                    const std::vector<bool>& optional = {});
+  std::optional<Arguments> arrange(const ast::Call& node, const std::vector<ast::Binding>& parameters);
+  ExprPtr default_value(const ast::Binding& binding, Hint hint);
   ExprPtr construct(int record, const ast::Call& node, Span span);
   ExprPtr call_function(int function, const ast::Call& node, Span span);
   const Session::Specialisation& specialise(int function, const std::vector<ExprPtr>& arguments, Span span);
   ExprPtr function_body(const ast::FnDecl& function, const std::vector<ExprPtr>& arguments);
+
+  // attempts.cpp
+  std::optional<std::vector<ExprPtr>> exchange_arguments(int name, const ast::Call& call);
+  ExprPtr can(const ast::Call& call, Span span);
+  ExprPtr can_go_on(std::span<const ast::Step> steps, Span span);
 
   // builtins.cpp
   static std::vector<std::string> builtin_names();
@@ -206,13 +223,14 @@ class Checker {
   Footprint& footprint_;
   bool lenient_;
   std::vector<Local> locals_;
-  std::vector<ExprPtr> present_;
+  std::vector<ExprPtr> present_;  ///< Null where a step has spoilt one.
   std::string draw_name_;
   int draws_ = 0;
 
   // Within a function
   Checker* caller_ = nullptr;
   int function_ = -1;
+  int asks_ = -1;  ///< Or within `can` of this exchange.
   Span called_at_{};
 };
 

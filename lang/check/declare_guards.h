@@ -1,4 +1,4 @@
-// Turns `check`, `conserve` and tests into values.
+// Turns `check`, `conserve` and `invariant` into values.
 #pragma once
 
 #include "lang/check/workspace.h"
@@ -6,6 +6,5 @@
 namespace oikos::checking {
 
 void declare_guard(Workspace& space, const Scope& scope, const ast::Guard& guard, Span span);
-void declare_test(Workspace& space, const ast::TestDecl& test);
 
 }  // namespace oikos::checking

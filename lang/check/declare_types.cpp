@@ -8,6 +8,7 @@
 #include "lang/parse/load.h"
 #include "runtime/sim/data/message.h"
 #include "runtime/sim/data/model_data.h"
+#include "runtime/sim/data/scalar.h"
 
 namespace oikos::checking {
 namespace {
@@ -65,22 +66,40 @@ Type resolve_element(Workspace& space, const ast::TypeExpr& element, std::string
   return {};
 }
 
+/// So that a model can name the key `Iron Ore` of a file, as `iron_ore`.
+std::string as_identifier(std::string key) {
+  for (char& letter : key) {
+    if (letter == ' ' || letter == '-') letter = '_';
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return key;
+}
+
 void declare_enum(Workspace& space, const ast::EnumDecl& declaration) {
   model::Enum declared{declaration.name.text};
   Scope keys;
   for (const ast::EnumKey& key : declaration.keys) {
-    if (keys.find(key.name.text) == nullptr) declared.keys.push_back(key.name.text);
+    if (keys.find(key.name.text) == nullptr) {
+      declared.keys.push_back(key.name.text);
+      declared.was.push_back(key.was ? key.was->text : "");
+    }
     space.declare(keys, key.name, Is::Value, 0);
   }
   if (declaration.file) {
     read_data(space, *declaration.file, [&](const std::string& path) { declared.keys = sim::read_enum_keys(path); });
+  if (!declared.keys.empty() && std::ranges::all_of(declared.keys, [](const std::string& key) { return sim::parse_real(key).has_value(); })) {
+      space.error(Code::BadData, declaration.file->span, "this file's first column holds numbers, and not the names of keys").hint("put the names first");
+      declared.keys.clear();
+    }
   } else if (declared.keys.empty()) {
     space.error(Code::Syntax, declaration.name.span, "an enum needs at least one key");
   }
   space.declare(space.top(), declaration.name, declared.keys.empty() ? Is::Broken : Is::Enum,
                 static_cast<int>(space.model.enums.size()));
+  declared.was.resize(declared.keys.size());
   auto& numbers = space.key_numbers.emplace_back();
   for (const std::string& key : declared.keys) numbers.emplace(key, numbers.size());
+  for (int key = 0; declaration.file && key < std::ssize(declared.keys); ++key) numbers.emplace(as_identifier(declared.keys[key]), key);
   space.model.enums.push_back(std::move(declared));
 }
 
@@ -123,6 +142,7 @@ void declare_entity(Workspace& space, const ast::EntityDecl& declaration) {
   model::Entity& entity =
       space.model.entities.emplace_back(model::Entity{declaration.name.text, declaration.name.span});
   if (declaration.file) entity.file = resolve_path(space.sources, *declaration.file).string();
+  if (declaration.was) entity.was = declaration.was->text;
   space.entity_scopes.push_back(&space.scopes.emplace_back(Scope{index}));
 }
 
@@ -238,6 +258,8 @@ void declare_types(Workspace& space, const ast::Body& statements) {
       declare_in(space, space.functions, *function, Is::Function);
     } else if (const auto* kind = std::get_if<ast::NodeDecl>(&node)) {
       declare_in(space, space.node_kinds, *kind, Is::NodeKind);
+    } else if (const auto* exchange = std::get_if<ast::ExchangeDecl>(&node)) {
+      declare_in(space, space.exchanges, *exchange, Is::Exchange);
     } else if (const auto* broken = std::get_if<ast::Broken>(&node); broken != nullptr && broken->name) {
       space.declare(space.top(), *broken->name, Is::Broken, 0);
     }

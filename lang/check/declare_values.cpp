@@ -47,15 +47,35 @@ class Declarer {
     if (broken.name) space_.declare(scope, *broken.name, Is::Broken, 0);
   }
 
-  void declare(Scope& /*scope*/, const ast::Run& /*run*/, Span span) {
-    space_.error(Code::Misplaced, span, "`run` belongs in a `test`");
+  void declare(Scope& scope, const ast::ExchangeDecl& exchange, Span span) {
+    if (!is_top(scope)) return declare<ast::ExchangeDecl>(scope, exchange, span);
+    const int attempts = space_.add_value(scope, "attempts of " + exchange.name.text, exchange.name.span, Role::Tally);
+    space_.plans[attempts].type = space_.model.values[attempts].type = {Kind::Int};
+    space_.plans[attempts].progress = Plan::Progress::Done;
+    space_.model.exchange_names.push_back({exchange.name.text, exchange.is_private, attempts});
+  }
+
+  void declare(Scope& scope, const ast::Rule& rule, Span span) {
+    if (scope.kind != nullptr) {
+      space_.error(Code::Misplaced, span, "a rule belongs in an entity or at the top level");
+      return;
+    }
+    const std::string& exchange = rule.choices[0].call.callee.text;
+    const std::string name = fmt::format("attempt {} {}", exchange, rules_[{scope.entity, exchange}]++);
+    space_.plans[space_.add_value(scope, name, span, Role::Rule)].rule = &rule;
+  }
+
+  void declare(Scope& scope, const ast::ScenarioDecl& scenario, Span span) {
+    if (!is_top(scope)) return declare(scope, ast::Use{}, span);
+    space_.declare(space_.scenario_names, scenario.name, Is::Value, 0);
+    space_.scenarios.push_back(&scenario);
   }
 
   void declare(Scope& scope, const ast::Guard& guard, Span span) { declare_guard(space_, scope, guard, span); }
 
   void declare(Scope& scope, const ast::TestDecl& test, Span span) {
     if (!is_top(scope)) return declare(scope, ast::Use{}, span);
-    declare_test(space_, test);
+    space_.tests.push_back(&test);
   }
 
   void declare(Scope& scope, const ast::EntityDecl& entity, Span span) {
@@ -103,6 +123,9 @@ class Declarer {
       space_.error(Code::Misplaced, declaration.file->span,
                    "`from` belongs on a top-level `param`, `const` or `state`");
     }
+    if (declaration.was && !value.stored()) {
+      space_.error(Code::Misplaced, declaration.was->span, "`was` belongs on something that is saved");
+    }
     if (declaration.cascade && value.role != Role::Link) {
       space_.error(Code::Misplaced, value.span, "`cascade` belongs on a `link`");
     }
@@ -118,6 +141,8 @@ class Declarer {
     if (declaration.type) plan.type = resolve_type(space_, *declaration.type);
     if (declaration.value && *role != Role::In) plan.formulas.push_back({declaration.value.get(), &scope, span});
     if (declaration.column) space_.model.values[index].header = declaration.column->text;
+    if (declaration.was) space_.model.values[index].was = scope.path + declaration.was->text;
+    space_.model.values[index].cascade = declaration.cascade;
     check_clauses(scope, declaration, space_.model.values[index]);
     if (*role != Role::Key) return;
     int& key = space_.model.entities[scope.entity].key;
@@ -145,10 +170,9 @@ class Declarer {
     const Scope& fields = *space_.entity_scopes[*entity];
     const Symbol* link = fields.find(many.link.text);
     if (link == nullptr) {
-      std::vector<std::string> names;
-      for (const auto& field : fields.names) names.push_back(field.first);
+      
       const auto message = fmt::format("`{}` has no link `{}`", many.entity.text, many.link.text);
-      Workspace::suggest(space_.error(Code::UnknownMember, many.link.span, message), many.link.text, names);
+      Workspace::suggest(space_.error(Code::UnknownMember, many.link.span, message), many.link.text, fields.all_names());
     } else if (link->is == Is::Value && space_.model.values[link->index].role == Role::Link) {
       space_.model.values[value].target = link->index;
     } else if (link->is != Is::Broken) {
@@ -210,6 +234,7 @@ class Declarer {
 
   Workspace& space_;
   int entities_ = 0;
+  std::map<std::pair<int, std::string>, int> rules_;
   std::vector<std::pair<int, const ast::ManyDecl*>> manys_;
 };
 

@@ -105,7 +105,7 @@ void Checker::assume(ExprPtr condition, bool holds) {
 
 ExprPtr Checker::narrow(ExprPtr expr) {
   if (!expr->type.leaf().is(Kind::Optional)) return expr;
-  const bool known = std::ranges::any_of(present_, [&](ExprPtr fact) { return same(*fact, *expr); });
+  const bool known = std::ranges::any_of(present_, [&](ExprPtr fact) { return fact != nullptr && same(*fact, *expr); });
   return known ? unwrap(expr, Op::Unwrap) : expr;
 }
 
@@ -217,7 +217,8 @@ ExprPtr Checker::expression(const ast::Expr& expr, Hint hint) {
           [&](const ast::If& node) { return conditional(node, span, hint); },
           [&](const ast::Match& node) { return match(node, span, hint); },
           [&](const ast::Call& node) { return call(node, span, hint); },
-          [&](const ast::Generator& node) { return generator(node, span, hint); },
+          [&](const ast::Can& node) { return can(node.call, span); },
+[&](const ast::Generator& node) { return generator(node, span, hint); },
           [&](const ast::ArrayLiteral& node) { return array(node, span, hint); },
           [&](const ast::BundleLiteral& node) { return bundle(node, span, hint); },
           [&](const ast::BundleBuilder& node) { return build_bundle(node, span, hint); },

@@ -104,6 +104,12 @@ ExprPtr Checker::path(const ast::Expr& expr) {
 ExprPtr Checker::named(const ast::Name& name, Path rest) {
   for (const Local& local : locals_ | std::views::reverse) {
     if (local.name != name.text) continue;
+    if (local.unsure && !local.value->failed()) {
+      error(Code::UnsureName, name.span, fmt::format("`{}` may have no value when this step runs", name.text))
+          .label(local.value->span, "this may never be reached, or may be undone")
+          .hint("an `always` or `failure` step can use parameters, and names from the opening `assert`s and plain `let`s, but no new row");
+      return invalid(name.span);
+    }
     Expr use = *local.value;
     use.span = name.span;
     return follow(make(std::move(use)), rest);
@@ -226,10 +232,9 @@ ExprPtr Checker::follow_row(ExprPtr row, Path rest) {
     return invalid(span);
   }
   if (name.text == "id") return follow(make({Op::Id, {Kind::Int}, span, {row}}), rest.subspan(1));
-  std::vector<std::string> names;
-  for (const auto& entry : fields.names) names.push_back(entry.first);
+  
   const auto message = fmt::format("{} has no field `{}`", space_.spell(row->type), name.text);
-  Workspace::suggest(error(Code::UnknownMember, name.span, message), name.text, std::move(names));
+  Workspace::suggest(error(Code::UnknownMember, name.span, message), name.text, fields.all_names());
   return invalid(span);
 }
 
@@ -260,6 +265,7 @@ ExprPtr Checker::follow_instance(const Instance& instance, ExprPtr row, Span spa
   if (port.empty()) return of_member(0);
   if (chosen != nullptr && chosen->op == Op::Literal) return follow(of_member(chosen->integer), rest.subspan(1));
   std::vector<ExprPtr> ports;
+  ports.reserve(instance.members.size());
   for (int member = 0; member < std::ssize(instance.members); ++member) ports.push_back(of_member(member));
   const Type type = agree(ports, port[0].span);
   if (type.is(Kind::Array)) return mismatch(ports[0], "a port that is not an array");

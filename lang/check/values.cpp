@@ -21,7 +21,7 @@ class ValueChecker {
         index_(index),
         plan_(space_.plans[index]),
         value_(space_.model.values[index]),
-        own_(session, *plan_.scope, footprint_, plan_.lenient) {
+        own_(session, *plan_.scope, footprint_) {
     for (const model::Read& read : value_.reads) footprint_.add(read);
   }
 
@@ -43,7 +43,7 @@ class ValueChecker {
   /// Checks a formula where it was written, and passes the result to `finish`.
   ExprPtr evaluate(const Formula& formula, const Type* wanted, const std::function<ExprPtr(Checker&, ExprPtr)>& finish,
                    std::string draw_name = "") {
-    Checker checker(session_, *formula.scope, footprint_, plan_.lenient);
+    Checker checker(session_, *formula.scope, footprint_);
     checker.name_draws(std::move(draw_name));
     if (formula.memory >= 0) return finish(checker, checker.read(formula.memory, nullptr, formula.span));
     if (formula.variable != nullptr) checker.alias(*formula.variable, checker.key_literal(*formula.key, formula.span));
@@ -53,6 +53,11 @@ class ValueChecker {
     const Type port = wanted == nullptr ? Type{Kind::Real} : wanted->is(Kind::Array) ? wanted->element() : *wanted;
     const Type spread = bundle_of(formula.key->keys, port);
     ExprPtr source = checker.expression(*formula.expr, &spread);
+    if (source->draws) {
+      const std::string edge = space_.model.entities[value_.entity].name + " " + formula.scope->path + ast::print(*formula.expr);
+      source = checker.make({.op = Op::Shared, .type = source->type, .span = source->span, .operands = {source},
+                             .salt = model::salt_of(edge, model::salt_of(ast::print(*formula.family)))});
+    }
     const Type& type = source->type;
     const bool as_a_whole =
         port.is(Kind::Bundle) && port.index == type.index && bundle_depth(port) >= bundle_depth(type);
@@ -67,6 +72,10 @@ class ValueChecker {
     return evaluate(formula, &type, [&](Checker& checker, ExprPtr expr) {
       // A start value may be optional, such as `Nation["Gaul"]`.
       const Type& from = expr->type;
+      if (value_.role == Role::Next && from.is(Kind::Array)) {
+        checker.error(Code::NotStorable, expr->span, "a delayed edge cannot store an array").hint("aggregate it first, with `sum` or the like");
+        return invalid();
+      }
       if (value_.stored() && from.leaf().is(Kind::Optional) && !fits(from, type))
         expr = checker.unwrap(expr, Op::Require);
       return checker.coerce(expr, type);
@@ -148,6 +157,7 @@ class ValueChecker {
   [[nodiscard]] bool can_be_given() const {
     if (value_.entity == model::world) return value_.role == Role::Param || plan_.scope->phantom;
     const model::Entity& entity = space_.model.entities[value_.entity];
+    if (plan_.scope->kind != nullptr && !entity.file) return false;
     return entity.file || space_.plans[entity.rows].formulas.empty();
   }
 
@@ -211,8 +221,10 @@ class ValueChecker {
         const Type* type = own_.type_of(value_.target);
         return type == nullptr ? nullptr : evaluate_as(plan_.formulas[0], *type);
       }
+      case Role::Rule:
+        return own_.decide(*plan_.rule, value_.span);
       case Role::Check:
-      case Role::Expect:
+      case Role::Invariant:
         return evaluate(plan_.formulas[0], nullptr, [](Checker& checker, ExprPtr expr) { return checker.bools(expr); });
       default:
         return value_.stored() ? start_value() : computed();

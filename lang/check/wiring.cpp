@@ -60,9 +60,7 @@ class Wirer {
           .label(global->span, "it is declared here")
           .hint("put the edge there; it can gather from many rows with `sum`");
     } else {
-      std::vector<std::string> names;
-      for (const auto& entry : scope_.names) names.push_back(entry.first);
-      space_.unknown(name, "name", std::move(names));
+      space_.unknown(name, "name", scope_.all_names());
     }
     return nullptr;
   }
@@ -159,6 +157,7 @@ class Wirer {
 
   void into_port(const ast::Edge& edge, Span span, int port, std::optional<KeyChoice> key) {
     Formula formula{edge.source.get(), &scope_, span, key};
+    formula.family = edge.target.get();
     if (edge.delayed) formula.memory = remember(edge, formula, port);
     feed(space_, port, formula);
   }
@@ -177,7 +176,7 @@ class Wirer {
       value.name += fmt::format(" {}", repeats_[value.name]++);
     }
     if (edge.init) {
-      plan.formulas.push_back({edge.init.get(), &scope_, source.span, source.key});
+      plan.formulas.emplace_back(source).expr = edge.init.get();
     } else {
       space_.error(Code::MissingStart, source.span, "a delayed edge into a port needs a value for the first tick")
           .hint("add `init 0`, or another start value");

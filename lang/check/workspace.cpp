@@ -17,13 +17,20 @@ constexpr std::size_t max_suggestions = 100;
 
 std::string_view describe(Symbol::Is is) {
   static constexpr std::array names{"a name",  "an enum", "a record", "an entity",  "a function",
-                                    "a curve", "a node",  "a value",  "an instance"};
+                                    "a curve", "a node", "an exchange",  "a value",  "an instance"};
   return names[static_cast<std::size_t>(is)];
 }
 
 const Symbol* Scope::find(const std::string& name) const {
   const auto found = names.find(name);
   return found == names.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> Scope::all_names() const {
+  std::vector<std::string> all;
+  all.reserve(names.size());
+  for (const auto& entry : names) all.push_back(entry.first);
+  return all;
 }
 
 Workspace::Workspace(const Sources& sources, Diagnostics& diagnostics, bool incomplete)
@@ -89,6 +96,12 @@ std::vector<std::string> Workspace::global_names(std::optional<Symbol::Is> is) c
     }
   }
   return names;
+}
+
+bool Workspace::calls_exchange(const ast::Expr& expr) const {
+  const auto* call = std::get_if<ast::Call>(&expr.node);
+  const Symbol* symbol = call != nullptr ? find_global(call->callee) : nullptr;
+  return symbol != nullptr && symbol->is == Symbol::Is::Exchange;
 }
 
 std::optional<int> Workspace::expect_key(int keys, const ast::Name& name) {

@@ -34,7 +34,7 @@ inline constexpr int max_delay = 10'000;
 inline constexpr int max_unit_power = 1'000;
 
 struct Symbol {
-  enum class Is : std::uint8_t { Broken, Enum, Record, Entity, Function, Curve, NodeKind, Value, Instance };
+  enum class Is : std::uint8_t { Broken, Enum, Record, Entity, Function, Curve, NodeKind, Exchange, Value, Instance };
 
   Is is;
   int index;
@@ -55,6 +55,7 @@ struct Scope {
   std::unordered_map<std::string, Symbol> names{};
 
   [[nodiscard]] const Symbol* find(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> all_names() const;
 };
 
 /// `node works[s in Sector]` has a member for each key, and no scope of its own.
@@ -77,6 +78,7 @@ struct Formula {
   std::optional<KeyChoice> key{};       ///< Of the instance that it flows into.
   const ast::Name* variable = nullptr;  ///< The name of that key. With no name, a bundle gives up that key's value.
   int memory = -1;                      ///< For a delayed edge: the value to read in place of `expr`.
+  const ast::Expr* family = nullptr;  ///< Where an edge into all the members ends.
 };
 
 /// How a value is to be checked.
@@ -87,7 +89,7 @@ struct Plan {
   const ast::ValueDecl* declaration = nullptr;
   std::optional<Type> type{};
   std::vector<Formula> formulas{};
-  bool lenient = false;  ///< In a test, where an optional may be used unchecked.
+  const ast::Rule* rule = nullptr;
   int amount = -1;       ///< For the parts of a `conserve`: what is conserved,
   int first = -1;        ///< and its first value.
   Progress progress = Progress::Untouched;
@@ -110,6 +112,7 @@ struct Workspace {
   /// Reports a name that is missing or of another kind.
   std::optional<int> expect_global(const ast::Name& name, Symbol::Is is);
   [[nodiscard]] std::vector<std::string> global_names(std::optional<Symbol::Is> is = {}) const;
+  [[nodiscard]] bool calls_exchange(const ast::Expr& expr) const;
   /// Reports a key that is missing.
   std::optional<int> expect_key(int keys, const ast::Name& name);
 
@@ -127,6 +130,10 @@ struct Workspace {
   std::vector<const ast::RecordDecl*> records;
   std::vector<const ast::FnDecl*> functions;
   std::vector<const ast::NodeDecl*> node_kinds;
+  std::vector<const ast::ExchangeDecl*> exchanges;
+  std::vector<const ast::ScenarioDecl*> scenarios;
+  std::vector<const ast::TestDecl*> tests;
+  Scope scenario_names;
   std::deque<Instance> instances;
   std::deque<Plan> plans;  ///< For each value.
   bool over_limit = false;

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "lang/model/expr.h"
+#include "lang/model/steps.h"
 
 namespace oikos::model {
 
@@ -18,6 +18,7 @@ inline constexpr int world = 0;
 struct Enum {
   std::string name;
   std::vector<std::string> keys{};
+  std::vector<std::string> was{};  ///< For each key: its old name, or "".
 };
 
 struct Field {
@@ -42,6 +43,7 @@ struct Entity {
   std::optional<std::string> file{};
   int rows = -1;  ///< The value that counts its rows. Whatever needs them to exist reads it.
   int key = -1;
+  std::optional<std::string> was{};
 };
 
 enum class Role : std::uint8_t {
@@ -51,7 +53,8 @@ enum class Role : std::uint8_t {
   State,
   Link,
   Key,
-  Memory,  ///< What a delayed edge into a port holds, or the first value of a `conserve`.
+  Memory,  ///< What a delayed edge into a port holds.
+  Tally,  ///< The first value of a `conserve`, or a count of attempts.
   Rows,
 
   // Computed
@@ -62,7 +65,8 @@ enum class Role : std::uint8_t {
   Many,
   Next,  ///< What a delayed edge sends to `target`.
   Check,
-  Expect,
+  Invariant,
+  Rule,
   Hidden,  ///< A part of a guard or of its message.
 };
 
@@ -86,26 +90,16 @@ struct Value {
   std::vector<Read> reads{};
   int target = -1;  ///< Of a Next; the link of a Many; the entity of a Rows.
   int delay = 1;    ///< Of a Memory, in ticks.
-  std::optional<std::string> header{};
+  bool cascade = false;
+  std::optional<std::string> header{}, was{};
   std::vector<MessagePiece> message{};
 
   [[nodiscard]] bool stored() const { return role <= Role::Rows; }
 };
 
-struct TestStep {
-  std::int64_t ticks = 0;
-  std::vector<int> expects{};
-};
-
-struct Test {
-  std::string name;
-  Span span;
-  std::vector<TestStep> steps{};
-};
-
 struct Model {
   Model() = default;
-  Model(Model&&) = default;
+  Model(Model&&) noexcept = default;
 
   std::vector<std::string> units;
   std::vector<std::string> texts{""};
@@ -115,7 +109,12 @@ struct Model {
   std::vector<Entity> entities{{"the world"}};
   std::deque<Value> values;
   std::vector<int> order;  ///< Of all values: each comes after those that it reads.
-  std::vector<Test> tests;
+  std::vector<ExchangeName> exchange_names;
+  std::deque<Exchange> exchanges;
+  std::vector<Rule> rules;
+  std::vector<Scenario> scenarios;
+  std::vector<Script> tests;
+  Changes changes;  ///< Of all but the tests.
   std::deque<Expr> expressions;
 
   [[nodiscard]] int key_count(const Type& type) const { return static_cast<int>(enums[type.index].keys.size()); }

@@ -7,7 +7,8 @@ namespace oikos::model {
 
 Unit multiply(Unit a, const Unit& b, int power) {
   for (const auto& [unit, exponent] : b) {
-    if ((a[unit] += exponent * power) == 0) a.erase(unit);
+    a[unit] += exponent * power;
+    if (a[unit] == 0) a.erase(unit);
   }
   return a;
 }

@@ -1,0 +1,122 @@
+// Each kind of step, apart from those that write.
+#include <utility>
+
+#include "compiler/graph/commands.h"
+
+namespace oikos::graph {
+
+using enum ir::Arithmetic;
+using model::Action;
+using rt::Outcome;
+
+void CommandWriter::run(const Steps& steps, Env env) {
+  for (const Step& step : steps) region_ == script_ ? script_step(step, env) : run(step, env);
+}
+
+void CommandWriter::run(const Step& step, Env& env) {
+  const Env before = env;
+  const bool explains = region_->explained_by == nullptr && !step.message.empty();
+  if (explains) std::tie(region_->explained_by, region_->explained_in) = std::pair(&step, &before);
+  evaluator_.forget_calls();
+  perform(step, env);
+  if (explains) region_->explained_by = nullptr;
+}
+
+void CommandWriter::call(const Step& step, Env& env) {
+  const model::Exchange& callee = model_.exchanges[step.index];
+  const std::vector<Val> values = arguments(step, env);
+  const Turn turn = env.turn + Turn{step.salt};
+  if (step.action == Action::Try) {
+    const NodeId outcome = attempt(callee, values, step.operands, turn).region.outcome;
+    return when(op_(Not, is(outcome, Outcome::Ok)), [&] { run(step.otherwise, env); });
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) require_rows(values[i], step.operands[i]->type, step.operands[i]->span);
+  const auto outer = std::pair(exchange_, result_);
+  Val result;
+  run(callee.steps, enter(callee, values, turn, result));
+  std::tie(exchange_, result_) = outer;
+  if (step.local >= 0) env = env.with(step.local, hold(result, callee.result));
+}
+
+void CommandWriter::repeat(const Step& step, const Env& env) {
+  const model::Expr& list = *step.operands[0];
+  const model::Type& element = list.type.element();
+  const Val held = hold(evaluator_.evaluate(list, env), list.type);
+  const Loop& loop = *held.array->front().loop;
+  count_to(loop.source.end, [&](NodeId position) {
+    Nodes none;
+    const Val item = hold(loop.each(position, none)[0].element, element);
+    const bool is_row = element.is(model::Kind::Row);
+    Env inner = env.with(step.local, item);
+    inner.turn = env.turn + Turn{0, {is_row ? graph_.id(element.index, item.scalars[0].value) : position, position}};
+    when(is_row ? op_(Not, graph_.dead(element.index, item.scalars[0].value)) : graph_.boolean(true), [&] { run(step.body, inner); });
+  });
+  block_->push_back({Is::BreakUnless, {is(region_->outcome, Outcome::Ok)}});
+}
+
+void CommandWriter::set_out(const Step& step, const Env& env) {
+  const auto& fields = model_.records[exchange_->result.index].fields;
+  std::size_t next = 0;
+  for (int field = 0; field < step.index; ++field) next += model_.size(fields[field].type);
+  for (const NodeId value : storable(*step.operands[0], env)) assign({result_->scalars[next++].value}, {value});
+}
+
+void CommandWriter::perform(const Step& step, Env& env) {
+  const auto first = [&] { return evaluator_.scalars(*step.operands[0], env); };
+  switch (step.action) {
+    case Action::Require: {
+      Scalar all = op_.clean(graph_.boolean(true));
+      for (const Scalar& key : first()) all = {op_(And, all.value, key.value), op_.worst(all.fault, key.fault)};
+      return require(snapshot({all})[0], step.span, "this requirement does not hold");
+    }
+    case Action::Let:
+    case Action::LetElse: {
+      Val value = hold(evaluator_.evaluate(*step.operands[0], env), step.operands[0]->type);
+      if (step.action == Action::LetElse) {
+        require(value.scalars[0].value, step.span, "this is `none`");
+        value.scalars.erase(value.scalars.begin());
+      }
+      env = env.with(step.local, value);
+      return;
+    }
+    case Action::Out:
+      return set_out(step, env);
+    case Action::Transfer:
+      return transfer(step, env);
+    case Action::Set:
+      return set(step, env);
+    case Action::Spawn:
+      return spawn(step, env);
+    case Action::Remove: {
+      const model::Type& type = step.operands[0]->type;
+      const NodeId row = snapshot(first())[0];
+      require_rows({{op_.clean(row)}}, type, step.operands[0]->span);
+      const NodeId removed = service(rt::Service::Remove, {number(type.index), row});
+      return require(op_(NotEqual, removed, number(0)), step.span, "a link still points at this row, or at one that would go with it");
+    }
+    case Action::Emit: {
+      const model::Type& type = step.operands[0]->type;
+      const auto [event, fresh] = events_.try_emplace(type.index);
+      if (fresh) event->second = layout_.add_parcel(model_.records[type.index].name, type, step.span);
+      send(event->second, evaluator_.with_fault({storable(*step.operands[0], env), op_.no_fault}));
+      service(rt::Service::Emit, {number(event->second)});
+      return;
+    }
+    case Action::Branch: {
+      const NodeId taken = snapshot(first())[0];
+      when(taken, [&] { run(step.body, env); });
+      if (!step.otherwise.empty()) when(op_(Not, taken), [&] { run(step.otherwise, env); });
+      return;
+    }
+    case Action::Repeat:
+      return repeat(step, env);
+    case Action::Attempt:
+      return script_attempt(step, env);
+    case Action::Run:
+      return require(op_(NotEqual, service(rt::Service::Run, snapshot(first())), number(0)), step.span, "a fault ended this run");
+    default:
+      return call(step, env);
+  }
+}
+
+}  // namespace oikos::graph
