@@ -38,5 +38,9 @@ file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md ../examples/*/README
 oikos_language_test(docs ${pages})
 add_test(NAME lang.codes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lang/codes.py)
 
+# Random models. See fuzz/README.md.
+add_test(NAME fuzz.models
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py ${PROJECT_BINARY_DIR}/oikos)
+
 add_executable(world_baseline bench/world_baseline.cpp)
 target_compile_options(world_baseline PRIVATE -O3 -march=native -ffp-contract=off)
