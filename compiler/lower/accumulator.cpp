@@ -26,6 +26,7 @@ std::vector<Value> Accumulator::current() {
 }
 
 void Accumulator::add(Value term) {
+  if (rows_ > 1) term = b_.splat(term);
   std::vector<Value> totals = current();
   totals[0] = b_.compute(op_, {term, totals[0]});
   if (ordered_ && rows_ > sum_accumulators) totals[0] = b_.compute(Add, {b_.swap(term, sum_accumulators), totals[0]});

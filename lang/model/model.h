@@ -105,7 +105,7 @@ struct Test {
 
 struct Model {
   Model() = default;
-  Model(Model&&) = default;
+  Model(Model&&) noexcept = default;
 
   std::vector<std::string> units;
   std::vector<std::string> texts{""};
