@@ -45,6 +45,10 @@ foreach(property damage exchanges resuming)
            COMMAND Python3::Interpreter -B tests/properties/${property}.py ${PROJECT_BINARY_DIR}/oikos)
 endforeach()
 
+# Random models. See fuzz/README.md.
+add_test(NAME fuzz.models
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py ${PROJECT_BINARY_DIR}/oikos)
+
 foreach(twin bazaar_baseline world_baseline)
   add_executable(${twin} bench/${twin}.cpp)
   target_compile_options(${twin} PRIVATE -O3 -march=native -ffp-contract=off)
