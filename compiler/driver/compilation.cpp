@@ -48,7 +48,8 @@ void run_stages(Compilation& result, const std::string& path, const Settings& se
   const schedule::Schedule schedule = schedule::make_schedule(*result.program);
   if (stop("schedule", [&] { return print(graph, schedule); })) return;
 
-  const ir::Module& module = result.lowered.emplace(lower::lower(model, *result.program, schedule, path, settings.lanes)).module;
+  const ir::Module& module =
+      result.lowered.emplace(lower::lower(model, *result.program, schedule, path, settings.lanes)).module;
   const bool optimise = settings.optimisations.machine;
   if (stop("ir", [&] { return print(module); }) || stop("llvm", [&] { return jit::print_llvm(module, optimise); }) ||
       stop("asm", [&] { return jit::print_assembly(module, optimise); }) ||

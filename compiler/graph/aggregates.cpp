@@ -179,7 +179,8 @@ Scalars Evaluator::any_one(const Expr& expr, const Env& env) {
   const NodeId present = op_(Less, source.first, source.end);
   const Scalars ends{op_.clean(source.first), op_.clean(op_(Subtract, source.end, graph_.integer(1)))};
   const NodeId position = op_.draw(Builtin::Roll, draw_key(env, expr.salt), ends, expr.span).value;
-  const NodeId row = graph_.make({source.walk == Walk::Ids ? Op::Ranked : Op::Member, ir::Scalar::Int, {position}, 0, source.subject});
+  const NodeId row =
+      graph_.make({source.walk == Walk::Ids ? Op::Ranked : Op::Member, ir::Scalar::Int, {position}, 0, source.subject});
   return {{present, all.keep.fault}, {row, all.keep.fault}};
 }
 

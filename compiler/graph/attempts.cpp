@@ -62,7 +62,8 @@ void CommandWriter::verify() {
   when(op_(NotEqual, cause, number(0)), [&] {
     NodeId broken = graph_.boolean(false);
     for (int site = 0; site < std::ssize(schema_.sites); ++site) {
-      if (schema_.sites[site].severity == rt::Severity::Broken) broken = op_(Or, broken, op_(Equal, cause, number(site + 1)));
+      if (schema_.sites[site].severity == rt::Severity::Broken)
+        broken = op_(Or, broken, op_(Equal, cause, number(site + 1)));
     }
     when(op_(Not, broken), [&] { fault_at(op_(Subtract, cause, number(1))); });
     assign({region_->outcome, region_->cause, region_->step},
@@ -81,7 +82,8 @@ void CommandWriter::leave(NodeId outcome, NodeId cause) {
 void CommandWriter::fault_at(NodeId site) {
   const auto [guard, fresh] = guards_.try_emplace({actor_.table, actor_.exchange}, schema_.guards.size());
   if (fresh) schema_.guards.push_back({actor_.table, -1, actor_.exchange});
-  const NodeId counted = op_(NotEqual, service(rt::Service::Fault, {number(guard->second), site, actor_.row}), number(0));
+  const NodeId counted =
+      op_(NotEqual, service(rt::Service::Fault, {number(guard->second), site, actor_.row}), number(0));
   const NodeId aborts = op_(Or, counted, graph_.boolean(region_->asserts));
   leave(graph_.select(aborts, number(static_cast<int>(Outcome::Aborted)), number(static_cast<int>(Outcome::Failed))),
         graph_.select(counted, number(0), op_(Add, site, number(1))));
@@ -93,7 +95,8 @@ NodeId CommandWriter::explain(const Step& step, const Env& env) {
   if (fresh) {
     std::vector<rt::MessagePiece> pieces;
     for (const model::Piece& piece : step.message) {
-      parcels.push_back(piece.value != nullptr ? layout_.add_parcel("shown", piece.value->type, piece.value->span) : -1);
+      parcels.push_back(piece.value != nullptr ? layout_.add_parcel("shown", piece.value->type, piece.value->span)
+                                               : -1);
       pieces.push_back({schema_.keep(piece.text), parcels.back()});
     }
     site = schema_.add_site(step.span, pieces, rt::Severity::Refusal);
@@ -106,8 +109,9 @@ NodeId CommandWriter::explain(const Step& step, const Env& env) {
 
 void CommandWriter::require(NodeId condition, Span span, const char* reason) {
   when(op_(Not, condition), [&] {
-    const NodeId cause = region_->explained_by != nullptr ? explain(*region_->explained_by, *region_->explained_in)
-                                                          : number(schema_.add_site(span, reason, "", rt::Severity::Refusal) + 1);
+    const NodeId cause = region_->explained_by != nullptr
+                             ? explain(*region_->explained_by, *region_->explained_in)
+                             : number(schema_.add_site(span, reason, "", rt::Severity::Refusal) + 1);
     leave(number(static_cast<int>(region_->asserts ? Outcome::Aborted : Outcome::Failed)), cause);
   });
 }
@@ -118,13 +122,15 @@ void CommandWriter::require_rows(const Val& value, const model::Type& type, Span
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     if (leaves[i].kind != model::Kind::Row) continue;
     NodeId dead = graph_.dead(leaves[i].index, value.scalars[i].value);
-    for (int above = leaves[i].presence; above >= 0; above = leaves[above].presence) dead = op_(And, dead, value.scalars[above].value);
+    for (int above = leaves[i].presence; above >= 0; above = leaves[above].presence)
+      dead = op_(And, dead, value.scalars[above].value);
     removed = op_(Or, removed, dead);
   }
   require(op_(Not, removed), span, "this row has been removed");
 }
 
-Environment CommandWriter::enter(const model::Exchange& exchange, const std::vector<Val>& arguments, const Turn& turn, Val& result) {
+Environment CommandWriter::enter(const model::Exchange& exchange, const std::vector<Val>& arguments, const Turn& turn,
+                                 Val& result) {
   for (const Scalar& zero : evaluator_.zero(exchange.result)) result.scalars.push_back(op_.clean(variable(zero.value)));
   Env env{model::world, number(0), turn};
   for (int i = 0; i < std::ssize(arguments); ++i) env = env.with(i, arguments[i]);
@@ -138,7 +144,8 @@ std::vector<Val> CommandWriter::arguments(const Step& step, const Env& env) {
   const Val* const outer = std::exchange(result_, &none);  // Rows cannot move during an exchange.
   std::vector<Val> values;
   values.reserve(step.operands.size());
-  for (const model::ExprPtr argument : step.operands) values.push_back(hold(evaluator_.evaluate(*argument, env), argument->type));
+  for (const model::ExprPtr argument : step.operands)
+    values.push_back(hold(evaluator_.evaluate(*argument, env), argument->type));
   result_ = outer;
   return values;
 }
@@ -159,7 +166,8 @@ CommandWriter::Ending CommandWriter::attempt(const model::Exchange& exchange, co
       region_->asserts = step.behaviour == Behaviour::Assert;
       names.push_back(env);
       if (step.behaviour == Behaviour::Failure) continue;
-      if (region_->journal && !guarded_.empty()) block_->push_back({Is::SetCell, {number(rt::step_cell), number(region_->at_step)}});
+      if (region_->journal && !guarded_.empty())
+        block_->push_back({Is::SetCell, {number(rt::step_cell), number(region_->at_step)}});
       run(step, env);
     }
   });
@@ -167,12 +175,15 @@ CommandWriter::Ending CommandWriter::attempt(const model::Exchange& exchange, co
   when(op_(Not, is(main.outcome, Outcome::Ok)), [&] {
     for (int i = 0; i < std::ssize(steps); ++i) {
       if (steps[i].behaviour != Behaviour::Assert || !main.journal || guarded_.empty()) continue;
-      when(op_(Equal, main.step, number(i)), [&] { assign({main.outcome}, {number(static_cast<int>(Outcome::Aborted))}); });
+      when(op_(Equal, main.step, number(i)),
+           [&] { assign({main.outcome}, {number(static_cast<int>(Outcome::Aborted))}); });
     }
     for (int i = 0; i < std::ssize(steps); ++i) {
       if (!steps[i].recovers()) continue;
-      const NodeId due = steps[i].behaviour == Behaviour::Always ? op_(NotEqual, main.step, number(i)) : op_(Less, main.step, number(i));
-      when(op_(And, is(main.outcome, Outcome::Failed), due), [&] { region(std::span(steps).subspan(i, 1), [&] { run(steps[i], names[i]); }); });
+      const NodeId due = steps[i].behaviour == Behaviour::Always ? op_(NotEqual, main.step, number(i))
+                                                                 : op_(Less, main.step, number(i));
+      when(op_(And, is(main.outcome, Outcome::Failed), due),
+           [&] { region(std::span(steps).subspan(i, 1), [&] { run(steps[i], names[i]); }); });
     }
     for (const Scalar& out : result.scalars) assign({out.value}, {op_.zero_like(out.value)});
   });

@@ -79,7 +79,8 @@ class CommandWriter {
   NodeId explain(const Step& step, const Env& env);
   void require_rows(const Val& value, const model::Type& type, Span span);
   Env enter(const model::Exchange& exchange, const std::vector<Val>& arguments, const Turn& turn, Val& result);
-  Ending attempt(const model::Exchange& exchange, const std::vector<Val>& arguments, std::span<const model::ExprPtr> written, const Turn& turn);
+  Ending attempt(const model::Exchange& exchange, const std::vector<Val>& arguments,
+                 std::span<const model::ExprPtr> written, const Turn& turn);
   std::vector<Val> arguments(const Step& step, const Env& env);
 
   // steps.cpp
@@ -112,10 +113,10 @@ class CommandWriter {
   Schema& schema_;
   Operations op_;
   Evaluator evaluator_;
-  std::set<int> guarded_;  ///< The entities that have invariants.
+  std::set<int> guarded_;                 ///< The entities that have invariants.
   std::vector<std::vector<int>> fields_;  ///< For each entity, in the order that they start.
   std::map<const Step*, std::pair<int, std::vector<int>>> messages_;  ///< A site, and the parcels that it shows.
-  std::map<int, int> events_;  ///< A parcel for each record.
+  std::map<int, int> events_;                                         ///< A parcel for each record.
   std::map<std::tuple<int, int, int>, int> transfers_;
   std::map<std::pair<int, int>, int> guards_;
   int locals_ = 0;

@@ -22,8 +22,8 @@ void Effects::report(int value, const Scalars& scalars) {
   const int subject = source.role == Role::Next ? source.target : value;
   graph_.schema.guards.push_back({source.entity, source.role < Role::Check ? subject : -1, -1});
   const auto costliest = std::ranges::max(scalars, {}, [&](const Scalar& scalar) { return graph_[scalar.value].cost; });
-  effects_[value].push_back(
-      graph_.make({Op::Report, ir::Scalar::Void, {fault, costliest.value}, std::ssize(graph_.schema.guards) - 1, source.entity}));
+  effects_[value].push_back(graph_.make(
+      {Op::Report, ir::Scalar::Void, {fault, costliest.value}, std::ssize(graph_.schema.guards) - 1, source.entity}));
 }
 
 // Says which leaves are given. An optional is present if any part of it is given, and none if a part is given as none.
@@ -80,7 +80,8 @@ void Effects::latch(int index) {
   }
   keep_finite(op_, storage.leaves, scalars, old, value.span);
   for (std::size_t i = 0; i < scalars.size(); ++i) {
-    effects_[index].push_back(graph_.store(storage.keys[i], scalars[i].value, evaluator_.ring_index(storage.keys[i], 0)));
+    effects_[index].push_back(
+        graph_.store(storage.keys[i], scalars[i].value, evaluator_.ring_index(storage.keys[i], 0)));
   }
   report(index, scalars);
 }
@@ -89,8 +90,10 @@ void Effects::guard(int index) {
   const model::Value& value = model_.values[index];
   std::vector<rt::MessagePiece> pieces;
   pieces.reserve(value.message.size());
-  for (const model::MessagePiece& piece : value.message) pieces.push_back({graph_.schema.keep(piece.text), piece.value});
-  const int site = graph_.schema.add_site(value.span, pieces, value.role == Role::Invariant ? rt::Severity::Broken : rt::Severity::Fault);
+  for (const model::MessagePiece& piece : value.message)
+    pieces.push_back({graph_.schema.keep(piece.text), piece.value});
+  const int site = graph_.schema.add_site(value.span, pieces,
+                                          value.role == Role::Invariant ? rt::Severity::Broken : rt::Severity::Fault);
   Scalars holds = evaluator_.define(index);
   for (Scalar& key : holds) key.fault = op_.worst(key.fault, op_.fault_when(op_(Not, key.value), site));
   report(index, holds);
@@ -124,7 +127,8 @@ bool Effects::is_steady(NodeId id, int& budget) const {
   } else if (node.op != Op::Compute && node.op != Op::Id && node.op != Op::Slot && node.op != Op::Handle) {
     return false;
   }
-  return --budget >= 0 && std::ranges::all_of(node.operands, [&](NodeId operand) { return is_steady(operand, budget); });
+  return --budget >= 0 &&
+         std::ranges::all_of(node.operands, [&](NodeId operand) { return is_steady(operand, budget); });
 }
 
 NodeId Effects::remember(NodeId id, int rule) {

@@ -14,7 +14,12 @@ struct Decision {
 class Effects {
  public:
   Effects(const model::Model& model, Layout& layout, Graph& graph)
-      : model_(model), layout_(layout), graph_(graph), op_(graph), evaluator_(model, layout, op_, false), effects_(model.values.size()) {}
+      : model_(model),
+        layout_(layout),
+        graph_(graph),
+        op_(graph),
+        evaluator_(model, layout, op_, false),
+        effects_(model.values.size()) {}
 
   /// Call it for each value, in the order that data flows.
   void define(int index);

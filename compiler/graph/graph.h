@@ -83,12 +83,12 @@ class Graph {
   Optimisations optimisations;
   std::vector<std::vector<double>> data;
   std::vector<int> sum_groups;  ///< For each entity: the group by which all its rows are summed, or -1.
-  bool live = false;  ///< Nodes are now being made for commands, which ask about one row at a time.
+  bool live = false;            ///< Nodes are now being made for commands, which ask about one row at a time.
 
  private:
   void derive(Node& node) const;
   NodeId hoisted(Node node);
-  
+
   std::optional<NodeId> pick_stored(const Nodes& options, NodeId index);
   int blocks_of(int table);
 

@@ -77,15 +77,18 @@ Layout::Layout(const model::Model& model, const model::Changes& changes, const s
     if (link < 0 || disturbs(model, changes, link)) continue;
     const int table = model.values[link].entity;
     schema_.tables[table].home = groups_[link];
-    schema_.tables[table].handle_by_slot = schema_.add_column("handles", table, 1, rt::Element::I32, rt::Lifetime::Scratch);
-    schema_.tables[table].slot_by_handle = schema_.add_column("slots", table, 1, rt::Element::I32, rt::Lifetime::Scratch);
+    schema_.tables[table].handle_by_slot =
+        schema_.add_column("handles", table, 1, rt::Element::I32, rt::Lifetime::Scratch);
+    schema_.tables[table].slot_by_handle =
+        schema_.add_column("slots", table, 1, rt::Element::I32, rt::Lifetime::Scratch);
   }
 }
 
 void Layout::add_table(int entity, const model::Changes& changes) {
   const model::Entity& declared = model_.entities[entity];
   const bool mortal = changes.removed.contains(entity);
-  rt::Table& table = schema_.tables[schema_.add_table(declared.name, declared.span, mortal || changes.born.contains(entity))];
+  rt::Table& table =
+      schema_.tables[schema_.add_table(declared.name, declared.span, mortal || changes.born.contains(entity))];
   table.rows_value = declared.rows;
   table.key_value = declared.key;
   if (declared.was) table.was = schema_.keep(*declared.was);
@@ -100,8 +103,15 @@ void Layout::add_table(int entity, const model::Changes& changes) {
 
 void Layout::declare(const model::Value& value) {
   const auto keep = [&](const std::optional<std::string>& text) { return text ? schema_.keep(*text) : nullptr; };
-  schema_.values.push_back({schema_.keep(value.name), keep(value.was), keep(value.header), schema_.place(value.span),
-                            value.entity, role_of(value), rt::Source::None, {}, {}});
+  schema_.values.push_back({schema_.keep(value.name),
+                            keep(value.was),
+                            keep(value.header),
+                            schema_.place(value.span),
+                            value.entity,
+                            role_of(value),
+                            rt::Source::None,
+                            {},
+                            {}});
   storage_.emplace_back();
 }
 
@@ -125,7 +135,8 @@ void Layout::allocate(int index, const model::Value& value, rt::Source source) {
   }
   if (source == rt::Source::State) {
     const int count = static_cast<int>(storage.leaves.size());
-    const int column = schema_.add_column("given " + value.name, value.entity, count, rt::Element::U8, rt::Lifetime::Start);
+    const int column =
+        schema_.add_column("given " + value.name, value.entity, count, rt::Element::U8, rt::Lifetime::Start);
     for (int leaf = 0; leaf < count; ++leaf) storage.given.push_back({column, leaf});
   }
   schema_.values[index].source = source;
@@ -143,15 +154,16 @@ void Layout::describe(int index, const model::Value& value) {
     const rt::List<std::int32_t> path = schema_.keep(leaf.path);
     for (int turn = 0; turn < storage.keys[i].count; ++turn) {
       const auto location = [&](const Keys& keys) { return rt::Location{keys.column, keys.first + turn}; };
-      parts.push_back({.suffix = suffix,
-                       .path = path,
-                       .turn = value.delay > 1 ? turn : -1,
-                       .kind = kind_of(leaf),
-                       .required = given && value.definition == nullptr && leaf.presence < 0 && value.role != Role::Tally,
-                       .target = leaf.index,
-                       .value = location(storage.keys[i]),
-                       .present = leaf.presence >= 0 ? location(storage.keys[leaf.presence]) : rt::Location{},
-                       .given = given ? rt::Location{storage.given[i].column, storage.given[i].first} : rt::Location{}});
+      parts.push_back(
+          {.suffix = suffix,
+           .path = path,
+           .turn = value.delay > 1 ? turn : -1,
+           .kind = kind_of(leaf),
+           .required = given && value.definition == nullptr && leaf.presence < 0 && value.role != Role::Tally,
+           .target = leaf.index,
+           .value = location(storage.keys[i]),
+           .present = leaf.presence >= 0 ? location(storage.keys[leaf.presence]) : rt::Location{},
+           .given = given ? rt::Location{storage.given[i].column, storage.given[i].first} : rt::Location{}});
     }
   }
   schema_.values[index].parts = schema_.keep(std::move(parts));
@@ -185,7 +197,9 @@ void Layout::add_group(int link) {
 void Layout::add_link(int link) {
   const model::Value& value = model_.values[link];
   const auto group = groups_.find(link);
-  const rt::OnRemoval on_removal = value.cascade ? rt::OnRemoval::Cascade : value.type.is(Kind::Optional) ? rt::OnRemoval::Clear : rt::OnRemoval::Refuse;
+  const rt::OnRemoval on_removal = value.cascade                   ? rt::OnRemoval::Cascade
+                                   : value.type.is(Kind::Optional) ? rt::OnRemoval::Clear
+                                                                   : rt::OnRemoval::Refuse;
   links_[link] = static_cast<int>(schema_.links.size());
   schema_.links.push_back({link, group != groups_.end() ? group->second : -1, on_removal});
 }

@@ -28,7 +28,8 @@ std::optional<std::pair<NodeId, int>> find_parent(const Graph& graph, Nodes open
 class Rebase {
  public:
   /// `outer` has the bits of the row, locals and loops that must not be met other than through `from`.
-  Rebase(Graph& graph, NodeId from, NodeId to, std::uint64_t outer) : graph_(graph), outer_(outer), known_{{from, to}} {}
+  Rebase(Graph& graph, NodeId from, NodeId to, std::uint64_t outer)
+      : graph_(graph), outer_(outer), known_{{from, to}} {}
 
   std::optional<NodeId> operator()(NodeId id) {
     if ((graph_[id].free & outer_) == 0) return id;

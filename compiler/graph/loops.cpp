@@ -12,7 +12,9 @@ int Graph::table_of(Walk walk, int subject) const {
   return walk == Walk::Numbers ? rt::world_table : walk == Walk::Members ? schema.groups[subject].table : subject;
 }
 
-Source Graph::all_rows(int table) { return {Walk::Ids, table, integer(0), make({Op::Cell, Scalar::Int, {}, schema.tables[table].rows_cell, table})}; }
+Source Graph::all_rows(int table) {
+  return {Walk::Ids, table, integer(0), make({Op::Cell, Scalar::Int, {}, schema.tables[table].rows_cell, table})};
+}
 
 Source Graph::members(int group, NodeId parent) {
   const rt::Group& columns = schema.groups[group];
@@ -51,7 +53,8 @@ NodeId Graph::reduce(Arithmetic op, const Source& source, int depth, NodeId iden
     // Many rows may ask for one parent's sum.
     const NodeId parent = (*this)[source.first].operands[0];
     const NodeId own = row(schema.groups[source.subject].parent);
-    if (parent != own && (live || !(*this)[parent].closed())) return at(over(members(source.subject, own), term), parent);
+    if (parent != own && (live || !(*this)[parent].closed()))
+      return at(over(members(source.subject, own), term), parent);
   } else if (walk == Walk::Ids && alone) {
     // A whole table is summed parent by parent, or else block by block. Each part can go to any thread.
     if (const int home = sum_groups[source.subject]; home >= 0) {

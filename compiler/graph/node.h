@@ -18,8 +18,8 @@ using Nodes = std::vector<NodeId>;
 // Operands are in brackets. A row is given by its slot, and the world's is 0.
 enum class Op : std::uint8_t {
   Constant,  ///< With the bits `immediate`.
-  Cell,  ///< Number `immediate`; for a row count, `subject` is the table.
-  Local,  ///< Number `immediate`, of a procedure.
+  Cell,      ///< Number `immediate`; for a row count, `subject` is the table.
+  Local,     ///< Number `immediate`, of a procedure.
   Row,       ///< The row of table `subject` that a kernel is at.
   Item,      ///< The row or number that the loop at `depth` is at.
   Carried,   ///< What the loop at `depth` carries in place `immediate`.
@@ -33,10 +33,10 @@ enum class Op : std::uint8_t {
   Pack,    ///< (nodes...), stored side by side.
   Slot,    ///< (handle) in table `subject`.
   Handle,  ///< (slot) in table `subject`.
-  Id,  ///< (handle) in table `subject`.
+  Id,      ///< (handle) in table `subject`.
   Member,  ///< (position) in group `subject`: a slot.
   Ranked,  ///< (position) in table `subject`, by id: a slot.
-  Ask,  ///< (b) or (b, c): the rt::Service `immediate`, whose first argument is `subject`.
+  Ask,     ///< (b) or (b, c): the rt::Service `immediate`, whose first argument is `subject`.
 
   // Loops over the positions from `first` up to `end`, as `walk` says
   Reduce,   ///< (first, end, identity, term), combined by `arithmetic` in the logical order of sums.
@@ -44,8 +44,8 @@ enum class Op : std::uint8_t {
   Result,   ///< (Iterate): what it carries in place `immediate` at the end.
 
   // Effects
-  Store,  ///< (value) to this row of `keys`, or (value, index).
-  Fill,  ///< (value, keep): to all of `keys`, unless `keep`.
+  Store,   ///< (value) to this row of `keys`, or (value, index).
+  Fill,    ///< (value, keep): to all of `keys`, unless `keep`.
   Report,  ///< (fault, a node best computed beside it) for guard `immediate`.
 };
 

@@ -49,7 +49,9 @@ NodeId Operations::fault_when(NodeId condition, int site) {
 NodeId Operations::fault_when(NodeId condition, Cause cause, Span span) {
   if (graph.bits(condition) == 0) return no_fault;
   const Explanation& explanation = explanations[static_cast<std::size_t>(cause)];
-  const rt::Severity severity = cause == Cause::Absent ? rt::Severity::Error : cause == Cause::Removed ? rt::Severity::Refusal : rt::Severity::Fault;
+  const rt::Severity severity = cause == Cause::Absent    ? rt::Severity::Error
+                                : cause == Cause::Removed ? rt::Severity::Refusal
+                                                          : rt::Severity::Fault;
   return fault_when(condition, graph.schema.add_site(span, explanation.text, explanation.hint, severity));
 }
 
@@ -113,7 +115,8 @@ Scalar Operations::divide_ints(bool remainder, NodeId a, NodeId b, Span span) {
 Scalar Operations::of_ints(Builtin builtin, NodeId a, NodeId b, Span span) {
   auto& op = *this;
   const auto negative = [&](NodeId value) { return op(Less, value, graph.integer(0)); };
-  for (const auto& [known, plain] : {std::pair(Builtin::Add, Add), {Builtin::Subtract, Subtract}, {Builtin::Multiply, Multiply}}) {
+  for (const auto& [known, plain] :
+       {std::pair(Builtin::Add, Add), {Builtin::Subtract, Subtract}, {Builtin::Multiply, Multiply}}) {
     if (builtin == known && exact_bounds(plain, graph[a].bounds, graph[b].bounds)) return clean(op(plain, a, b));
   }
   switch (builtin) {

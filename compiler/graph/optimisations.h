@@ -8,16 +8,16 @@
 namespace oikos {
 
 struct Optimisations {
-  bool recompute = true;  ///< Work out a cheap value again where it is needed, and do not store it.
-  bool hoist = true;      ///< Work out what depends only on a parent row once, there; lift work out of loops.
-  bool fuse = true;       ///< Do many values in one pass over a table, and many sums in one loop.
-  bool in_place = true;   ///< Overwrite state once its last reader has run.
-  bool runs = true;       ///< Go through a table one parent at a time.
-  bool permute = true;    ///< Look up a small bundle in a register.
-  bool key_lanes = true;  ///< Sum the keys of a bundle side by side.
+  bool recompute = true;    ///< Work out a cheap value again where it is needed, and do not store it.
+  bool hoist = true;        ///< Work out what depends only on a parent row once, there; lift work out of loops.
+  bool fuse = true;         ///< Do many values in one pass over a table, and many sums in one loop.
+  bool in_place = true;     ///< Overwrite state once its last reader has run.
+  bool runs = true;         ///< Go through a table one parent at a time.
+  bool permute = true;      ///< Look up a small bundle in a register.
+  bool key_lanes = true;    ///< Sum the keys of a bundle side by side.
   bool inline_undo = true;  ///< Undo a short exchange from registers, with no journal.
-  bool cache = true;  ///< Keep an aggregate that a command has read until something changes it.
-  bool machine = true;    ///< Run LLVM's optimiser on hot kernels.
+  bool cache = true;        ///< Keep an aggregate that a command has read until something changes it.
+  bool machine = true;      ///< Run LLVM's optimiser on hot kernels.
 };
 
 inline constexpr auto optimisation_names = std::to_array<std::pair<std::string_view, bool Optimisations::*>>({

@@ -9,7 +9,7 @@ rt::Element element_for(ir::Scalar type) {
 int Schema::add_table(std::string name, Span span, bool churning) {
   tables.push_back({.name = keep(std::move(name)),
                     .was = nullptr,
-.place = place(span),
+                    .place = place(span),
                     .data = {},
                     .rows_cell = cells,
                     .stride_cell = cells + 1,
@@ -19,11 +19,11 @@ int Schema::add_table(std::string name, Span span, bool churning) {
                     .home = -1,
                     .handle_by_slot = -1,
                     .slot_by_handle = -1,
-.sparse_cell = -1,
-.ids = -1,
-.version_cell = churning ? cells + 2 : -1,
-.dead = -1,
-.live = -1});
+                    .sparse_cell = -1,
+                    .ids = -1,
+                    .version_cell = churning ? cells + 2 : -1,
+                    .dead = -1,
+                    .live = -1});
   cells += 3;
   return static_cast<int>(tables.size()) - 1;
 }

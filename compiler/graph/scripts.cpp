@@ -28,7 +28,8 @@ Procedure CommandWriter::rule(const model::Rule& rule, const std::vector<Decisio
     const Env env{model::world, number(0), {model::salt_of(name + " acts")}};
     const NodeId rows = procedure_->locals[0];
     const int order = rule.shuffled ? lists_++ : -1;
-    if (rule.shuffled) service(rt::Service::Shuffle, {number(order), rows, evaluator_.draw_key(env, model::salt_of("order"))});
+    if (rule.shuffled)
+      service(rt::Service::Shuffle, {number(order), rows, evaluator_.draw_key(env, model::salt_of("order"))});
     count_to(rows, [&](NodeId position) {
       const NodeId handle = rule.shuffled ? graph_.ask(rt::Service::Get, order, {position}) : position;
       const bool of_world = value.entity == model::world;
@@ -41,7 +42,8 @@ Procedure CommandWriter::rule(const model::Rule& rule, const std::vector<Decisio
           std::vector<Val> arguments;
           for (const Nodes& argument : decisions[choice].arguments) {
             Val& held = arguments.emplace_back();
-            for (const NodeId part : argument) held.scalars.push_back(op_.clean(snapshot(graph_.substitute(part, row))));
+            for (const NodeId part : argument)
+              held.scalars.push_back(op_.clean(snapshot(graph_.substitute(part, row))));
           }
           attempt(model_.exchanges[rule.exchanges[choice]], arguments, written.subspan(1), turn);
         });
@@ -69,7 +71,8 @@ void CommandWriter::script_attempt(const Step& step, Env& env) {
     when(op_(Equal, ending.region.outcome, number(outcome)), [&] {
       const std::string text = fmt::format("this attempt {}", outcomes[outcome]);
       const bool own = !step.message.empty();
-      const NodeId site = own ? op_(Subtract, explain(step, env), number(1)) : number(schema_.add_site(step.span, text, "", rt::Severity::Refusal));
+      const NodeId site = own ? op_(Subtract, explain(step, env), number(1))
+                              : number(schema_.add_site(step.span, text, "", rt::Severity::Refusal));
       service(rt::Service::Fail, {site, ending.region.cause});
       region_->at_step = -1;
       leave(number(static_cast<int>(Outcome::Failed)), number(0));

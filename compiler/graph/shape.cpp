@@ -14,10 +14,12 @@ void add_leaves(const model::Model& model, const model::Type& type, Leaf within,
     add_leaves(model, part, std::move(inner), leaves);
   };
   if (type.is(Kind::Bundle)) {
-    for (int key = 0; key < model.key_count(type); ++key) add_part(type.element(), model.enums[type.index].keys[key], type.index, key);
+    for (int key = 0; key < model.key_count(type); ++key)
+      add_part(type.element(), model.enums[type.index].keys[key], type.index, key);
   } else if (type.is(Kind::Record)) {
     const auto& fields = model.records[type.index].fields;
-    for (int field = 0; field < std::ssize(fields); ++field) add_part(fields[field].type, fields[field].name, -1, field);
+    for (int field = 0; field < std::ssize(fields); ++field)
+      add_part(fields[field].type, fields[field].name, -1, field);
   } else if (!type.is(Kind::None) && !type.is(Kind::Array)) {
     leaves.push_back({type.kind, type.index, within.suffix, within.path, within.presence});
     within.presence = static_cast<int>(leaves.size()) - 1;

@@ -14,7 +14,7 @@ struct Leaf {
   int index;         ///< The enum or entity.
   std::string suffix;
   std::vector<std::int32_t> path;  ///< As in rt::Part.
-  int presence;  ///< The leaf of the nearest optional that holds this one, or -1.
+  int presence;                    ///< The leaf of the nearest optional that holds this one, or -1.
 
   [[nodiscard]] bool is_presence() const { return kind == model::Kind::Optional; }
   [[nodiscard]] ir::Scalar scalar() const;

@@ -11,7 +11,13 @@ using enum ir::Arithmetic;
 using model::Kind;
 
 CommandWriter::CommandWriter(const model::Model& model, Layout& layout, Graph& graph)
-    : model_(model), layout_(layout), graph_(graph), schema_(graph.schema), op_(graph), evaluator_(model, layout, op_, true), fields_(model.entities.size()) {
+    : model_(model),
+      layout_(layout),
+      graph_(graph),
+      schema_(graph.schema),
+      op_(graph),
+      evaluator_(model, layout, op_, true),
+      fields_(model.entities.size()) {
   graph.live = true;
   for (const int index : model.order) {
     const model::Value& value = model.values[index];
@@ -75,7 +81,9 @@ Nodes CommandWriter::snapshot(const Scalars& scalars) {
 Val CommandWriter::hold(const Val& value, const model::Type& type) {
   if (type.is(Kind::Array)) return hold_array(*value.array, type.element());
   const std::vector<Leaf> leaves = leaves_of(model_, type);
-  const auto moves = [&](const Leaf& leaf) { return result_ == nullptr && leaf.kind == Kind::Row && schema_.tables[leaf.index].dead >= 0; };
+  const auto moves = [&](const Leaf& leaf) {
+    return result_ == nullptr && leaf.kind == Kind::Row && schema_.tables[leaf.index].dead >= 0;
+  };
   Scalars scalars = value.scalars;
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     if (moves(leaves[i])) scalars[i].value = graph_.id(leaves[i].index, scalars[i].value);
@@ -90,13 +98,16 @@ Val CommandWriter::hold(const Val& value, const model::Type& type) {
 Val CommandWriter::hold_array(const Array& array, const model::Type& element) {
   const std::vector<Leaf> leaves = leaves_of(model_, element);
   const bool by_id = result_ == nullptr;
-  const auto moves = [this, by_id](const Leaf& leaf) { return by_id && leaf.kind == Kind::Row && schema_.tables[leaf.index].dead >= 0; };
+  const auto moves = [this, by_id](const Leaf& leaf) {
+    return by_id && leaf.kind == Kind::Row && schema_.tables[leaf.index].dead >= 0;
+  };
   const int list = lists_++;
   const auto put = [&](const Nodes& state, const Val& item, const Env&) {
     NodeId next = leaves.empty() ? op_(Add, state[0], number(1)) : state[0];
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       const NodeId value = item.scalars[i].value;
-      next = graph_.ask(rt::Service::Put, list, {next, moves(leaves[i]) ? graph_.id(leaves[i].index, value) : op_.to_bits(value)});
+      next = graph_.ask(rt::Service::Put, list,
+                        {next, moves(leaves[i]) ? graph_.id(leaves[i].index, value) : op_.to_bits(value)});
     }
     return Scalars{{next, op_.worst(item.scalars)}};
   };
@@ -107,8 +118,10 @@ Val CommandWriter::hold_array(const Array& array, const model::Type& element) {
   const auto each = [this, leaves, list, width, moves](NodeId position, Nodes&) {
     Scalars item;
     for (const Leaf& leaf : leaves) {
-      const NodeId bits = graph_.ask(rt::Service::Get, list, {op_(Add, op_(Multiply, position, width), number(std::ssize(item)))});
-      item.push_back(op_.clean(moves(leaf) ? graph_.ask(rt::Service::Recall, leaf.index, {bits}) : op_.from_bits(bits, leaf.scalar())));
+      const NodeId bits =
+          graph_.ask(rt::Service::Get, list, {op_(Add, op_(Multiply, position, width), number(std::ssize(item)))});
+      item.push_back(op_.clean(moves(leaf) ? graph_.ask(rt::Service::Recall, leaf.index, {bits})
+                                           : op_.from_bits(bits, leaf.scalar())));
     }
     return Array{{op_.clean(graph_.boolean(true)), {0, {position}}, {item}}};
   };
@@ -151,9 +164,12 @@ void CommandWriter::send(int parcel, const Scalars& value) {
   Scalars stored = as_stored(op_, storage.leaves, value);
   for (Scalar& scalar : stored) scalar.fault = op_.no_fault;
   const Nodes held = snapshot(stored);
-  for (std::size_t i = 0; i < held.size(); ++i) block_->push_back({Is::Write, {number(0), held[i], number(0)}, {}, storage.keys[i]});
+  for (std::size_t i = 0; i < held.size(); ++i)
+    block_->push_back({Is::Write, {number(0), held[i], number(0)}, {}, storage.keys[i]});
 }
 
-NodeId CommandWriter::is(NodeId outcome, rt::Outcome wanted) { return op_(Equal, outcome, number(static_cast<int>(wanted))); }
+NodeId CommandWriter::is(NodeId outcome, rt::Outcome wanted) {
+  return op_(Equal, outcome, number(static_cast<int>(wanted)));
+}
 
 }  // namespace oikos::graph

@@ -30,7 +30,8 @@ void CommandWriter::call(const Step& step, Env& env) {
     const NodeId outcome = attempt(callee, values, step.operands, turn).region.outcome;
     return when(op_(Not, is(outcome, Outcome::Ok)), [&] { run(step.otherwise, env); });
   }
-  for (std::size_t i = 0; i < values.size(); ++i) require_rows(values[i], step.operands[i]->type, step.operands[i]->span);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    require_rows(values[i], step.operands[i]->type, step.operands[i]->span);
   const auto outer = std::pair(exchange_, result_);
   Val result;
   run(callee.steps, enter(callee, values, turn, result));
@@ -49,7 +50,8 @@ void CommandWriter::repeat(const Step& step, const Env& env) {
     const bool is_row = element.is(model::Kind::Row);
     Env inner = env.with(step.local, item);
     inner.turn = env.turn + Turn{0, {is_row ? graph_.id(element.index, item.scalars[0].value) : position, position}};
-    when(is_row ? op_(Not, graph_.dead(element.index, item.scalars[0].value)) : graph_.boolean(true), [&] { run(step.body, inner); });
+    when(is_row ? op_(Not, graph_.dead(element.index, item.scalars[0].value)) : graph_.boolean(true),
+         [&] { run(step.body, inner); });
   });
   block_->push_back({Is::BreakUnless, {is(region_->outcome, Outcome::Ok)}});
 }
@@ -92,7 +94,8 @@ void CommandWriter::perform(const Step& step, Env& env) {
       const NodeId row = snapshot(first())[0];
       require_rows({{op_.clean(row)}}, type, step.operands[0]->span);
       const NodeId removed = service(rt::Service::Remove, {number(type.index), row});
-      return require(op_(NotEqual, removed, number(0)), step.span, "a link still points at this row, or at one that would go with it");
+      return require(op_(NotEqual, removed, number(0)), step.span,
+                     "a link still points at this row, or at one that would go with it");
     }
     case Action::Emit: {
       const model::Type& type = step.operands[0]->type;
@@ -113,7 +116,8 @@ void CommandWriter::perform(const Step& step, Env& env) {
     case Action::Attempt:
       return script_attempt(step, env);
     case Action::Run:
-      return require(op_(NotEqual, service(rt::Service::Run, snapshot(first())), number(0)), step.span, "a fault ended this run");
+      return require(op_(NotEqual, service(rt::Service::Run, snapshot(first())), number(0)), step.span,
+                     "a fault ended this run");
     default:
       return call(step, env);
   }

@@ -27,7 +27,8 @@ Scalars as_stored(Operations& op, const std::vector<Leaf>& leaves, Scalars scala
   return scalars;
 }
 
-void keep_finite(Operations& op, const std::vector<Leaf>& leaves, Scalars& scalars, const Scalars& fallback, Span span) {
+void keep_finite(Operations& op, const std::vector<Leaf>& leaves, Scalars& scalars, const Scalars& fallback,
+                 Span span) {
   Nodes sound(leaves.size(), op.graph.boolean(true));
   for (int i = 0; i < std::ssize(leaves); ++i) {
     if (leaves[i].kind != model::Kind::Real) continue;

@@ -12,8 +12,14 @@ using enum ir::Arithmetic;
 using model::Kind;
 
 Evaluator::Evaluator(const model::Model& model, const Layout& layout, Operations& operations, bool live)
-    : model_(model), layout_(layout), op_(operations), graph_(operations.graph), live_(live), computed_(model.values.size()),
-      positions_(model.values.size()), depth_(live ? procedure_depth : 0) {
+    : model_(model),
+      layout_(layout),
+      op_(operations),
+      graph_(operations.graph),
+      live_(live),
+      computed_(model.values.size()),
+      positions_(model.values.size()),
+      depth_(live ? procedure_depth : 0) {
   for (int position = 0; position < std::ssize(model.order); ++position) positions_[model.order[position]] = position;
 }
 
@@ -51,7 +57,8 @@ void Evaluator::define_for_commands(int value) {
   std::unordered_set<int> seen{value};
   for (std::size_t i = 0; i < missing.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
     for (const model::Read& read : model_.values[missing[i]].reads) {
-      if (!model_.values[read.value].stored() && !computed_[read.value] && seen.insert(read.value).second) missing.push_back(read.value);
+      if (!model_.values[read.value].stored() && !computed_[read.value] && seen.insert(read.value).second)
+        missing.push_back(read.value);
     }
   }
   std::ranges::sort(missing, {}, [&](int other) { return positions_[other]; });
@@ -83,7 +90,8 @@ Scalars Evaluator::read(const Expr& expr, const Env& env, Window window) {
   const Scalar row = row_of(expr, env);
   if (!value.stored() && !computed_[expr.index]) define_for_commands(expr.index);
   const Storage& storage = layout_[expr.index];
-  const NodeId fault = live_ && !value.stored() ? op_.worst(row.fault, graph_.at(op_.worst(defined(expr.index)), row.value)) : row.fault;
+  const NodeId fault =
+      live_ && !value.stored() ? op_.worst(row.fault, graph_.at(op_.worst(defined(expr.index)), row.value)) : row.fault;
   Scalars result;
   for (std::size_t i = window.first; i < window.first + window.count; ++i) {
     if (!value.stored()) {

@@ -26,7 +26,8 @@ std::vector<CommandWriter::Spot> CommandWriter::locate(const model::Expr& target
   for (; place->op != model::Op::Read; place = place->operands[0]) {
     const model::Type& whole = (*place)[0].type;
     if (place->op == model::Op::Field) {
-      for (int field = 0; field < place->index; ++field) first += model_.size(model_.records[whole.index].fields[field].type);
+      for (int field = 0; field < place->index; ++field)
+        first += model_.size(model_.records[whole.index].fields[field].type);
     } else if (place->op != model::Op::Key) {
       ++first;
     } else if (model_.key_count(whole) > 1) {
@@ -39,7 +40,8 @@ std::vector<CommandWriter::Spot> CommandWriter::locate(const model::Expr& target
 
   const Storage& storage = layout_[place->index];
   // Within a bundle of optionals that are known to be present, their contents are not neighbours.
-  const bool spaced = (target.op == model::Op::Unwrap || target.op == model::Op::Require) && target.type.is(model::Kind::Bundle);
+  const bool spaced =
+      (target.op == model::Op::Unwrap || target.op == model::Op::Require) && target.type.is(model::Kind::Bundle);
   std::vector<Spot> spots;
   for (std::size_t leaf = first; std::ssize(spots) < model_.size(target.type); ++leaf) {
     if (spaced && (leaf - first + 1) % model_.size(target[0].type.leaf()) == 0) continue;
@@ -53,7 +55,9 @@ std::vector<CommandWriter::Spot> CommandWriter::locate(const model::Expr& target
   return spots;
 }
 
-NodeId CommandWriter::read(const Spot& spot) { return snapshot(graph_.load(spot.leaf.scalar(), spot.keys, spot.row, spot.index)); }
+NodeId CommandWriter::read(const Spot& spot) {
+  return snapshot(graph_.load(spot.leaf.scalar(), spot.keys, spot.row, spot.index));
+}
 
 void CommandWriter::write(const Spot& spot, NodeId value, NodeId old) {
   if (region_->journal) {
@@ -66,19 +70,27 @@ void CommandWriter::write(const Spot& spot, NodeId value, NodeId old) {
 
 void CommandWriter::note_transfer(NodeId amount, const Spot* from, const Spot* to) {
   const auto column = [](const Spot* spot) { return spot != nullptr ? spot->keys.column : -1; };
-  const auto key = [&](const Spot* spot) { return spot != nullptr ? op_(Add, number(spot->keys.first), spot->index) : number(0); };
-  const auto [entry, fresh] = transfers_.try_emplace({actor_.exchange, column(from), column(to)}, schema_.transfers.size());
+  const auto key = [&](const Spot* spot) {
+    return spot != nullptr ? op_(Add, number(spot->keys.first), spot->index) : number(0);
+  };
+  const auto [entry, fresh] =
+      transfers_.try_emplace({actor_.exchange, column(from), column(to)}, schema_.transfers.size());
   if (fresh) {
-    schema_.transfers.push_back({actor_.exchange, column(from), column(to), graph_[amount].type == ir::Scalar::Int ? rt::Kind::Int : rt::Kind::Real});
+    schema_.transfers.push_back({actor_.exchange, column(from), column(to),
+                                 graph_[amount].type == ir::Scalar::Int ? rt::Kind::Int : rt::Kind::Real});
   }
-  const Nodes operands{number(entry->second), op_.to_bits(amount), op_(Or, op_(ShiftLeft, key(from), number(32)), key(to))};
+  const Nodes operands{number(entry->second), op_.to_bits(amount),
+                       op_(Or, op_(ShiftLeft, key(from), number(32)), key(to))};
   if (!region_->journal) return region_->transfers.push_back(operands);
-  nest(Is::Rarely, {op_(NotEqual, graph_.cell(rt::ledger_cell), number(0))}, [&] { service(rt::Service::Transfer, operands); });
+  nest(Is::Rarely, {op_(NotEqual, graph_.cell(rt::ledger_cell), number(0))},
+       [&] { service(rt::Service::Transfer, operands); });
 }
 
 void CommandWriter::transfer(const Step& step, const Env& env) {
   const Nodes amounts = storable(*step.operands[0], env);
-  const auto spots = [&](model::ExprPtr target) { return target != nullptr ? locate(*target, env) : std::vector<Spot>{}; };
+  const auto spots = [&](model::ExprPtr target) {
+    return target != nullptr ? locate(*target, env) : std::vector<Spot>{};
+  };
   const std::vector<Spot> from = spots(step.operands[1]);
   const std::vector<Spot> to = spots(step.operands[2]);
   const NodeId zero = op_.zero_like(amounts[0]);
@@ -95,7 +107,8 @@ void CommandWriter::transfer(const Step& step, const Env& env) {
   if (!from.empty()) {
     Nodes held;
     NodeId enough = graph_.boolean(true);
-    for (const std::size_t key : keys) enough = op_(And, enough, op_(LessEqual, amounts[key], held.emplace_back(read(from[key]))));
+    for (const std::size_t key : keys)
+      enough = op_(And, enough, op_(LessEqual, amounts[key], held.emplace_back(read(from[key]))));
     require(enough, step.operands[1]->span, "this does not hold enough");
     for (const std::size_t key : keys) write(from[key], op_(Subtract, held[key], amounts[key]), held[key]);
   }
@@ -117,7 +130,8 @@ void CommandWriter::set_link(int link, NodeId row, const Nodes& value, Span span
   const model::Type& type = model_.values[link].type;
   require_rows({evaluator_.with_fault({value, op_.no_fault})}, type, span);
   const NodeId handle = graph_.handle(type.core().index, value.back());
-  service(rt::Service::SetLink, {number(layout_.link_number(link)), row, value.size() > 1 ? graph_.select(value[0], handle, number(-1)) : handle});
+  service(rt::Service::SetLink, {number(layout_.link_number(link)), row,
+                                 value.size() > 1 ? graph_.select(value[0], handle, number(-1)) : handle});
 }
 
 void CommandWriter::set(const Step& step, const Env& env) {
@@ -125,7 +139,8 @@ void CommandWriter::set(const Step& step, const Env& env) {
   const std::vector<Spot> spots = locate(*step.operands[1], env);
   const int field = target_root(*step.operands[1]).index;
   if (model_.values[field].role == Role::Link) return set_link(field, spots[0].row, values, step.operands[0]->span);
-  for (std::size_t i = 0; i < spots.size(); ++i) write(spots[i], values[i], region_->journal ? values[i] : read(spots[i]));
+  for (std::size_t i = 0; i < spots.size(); ++i)
+    write(spots[i], values[i], region_->journal ? values[i] : read(spots[i]));
 }
 
 // Undoing the birth undoes these, so they need no note in the journal.
@@ -133,11 +148,13 @@ void CommandWriter::initialise(int field, NodeId row, const Nodes& value, Span s
   const model::Value& declared = model_.values[field];
   if (declared.role == Role::Link) return set_link(field, row, value, span);
   const auto write_turn = [&](NodeId turn) {
-    for (std::size_t i = 0; i < value.size(); ++i) block_->push_back({Is::Write, {row, value[i], turn}, {}, layout_[field].keys[i]});
+    for (std::size_t i = 0; i < value.size(); ++i)
+      block_->push_back({Is::Write, {row, value[i], turn}, {}, layout_[field].keys[i]});
   };
   declared.delay > 1 ? count_to(number(declared.delay + 1), write_turn) : write_turn(number(0));
   if (declared.role != Role::Key) return;
-  require(op_(NotEqual, service(rt::Service::AddKey, {number(declared.entity), row}), number(0)), span, "another row has this key");
+  require(op_(NotEqual, service(rt::Service::AddKey, {number(declared.entity), row}), number(0)), span,
+          "another row has this key");
 }
 
 void CommandWriter::spawn(const Step& step, Env& env) {

@@ -9,7 +9,9 @@ using ir::Scalar;
 using ir::Value;
 
 // Any other load may be shared, or lifted out of a loop.
-bool Columns::in_order(bool commanded) const { return when_ == schedule::When::Script || (when_ == schedule::When::Act && commanded); }
+bool Columns::in_order(bool commanded) const {
+  return when_ == schedule::When::Script || (when_ == schedule::When::Act && commanded);
+}
 
 bool Columns::moves(int column) const {
   return graph_.schema.churns(graph_.schema.columns[column].table) || graph_.schema.notes[column].group >= 0;
@@ -20,7 +22,9 @@ Value Columns::read(Scalar type, rt::Element element, Value pointer, Value index
   return type == Scalar::Pointer ? b_.load({type}, element, pointer, index) : b_.gather(element, pointer, index);
 }
 
-Value Columns::cell(int number, bool commanded) { return read(Scalar::Int, rt::Element::I64, b_.parameter(0), b_.integer(number), commanded); }
+Value Columns::cell(int number, bool commanded) {
+  return read(Scalar::Int, rt::Element::I64, b_.parameter(0), b_.integer(number), commanded);
+}
 
 Value Columns::slots(Rows rows) { return rows.run ? b_.compute(Add, {rows.slots, b_.iota()}) : rows.slots; }
 
@@ -36,7 +40,9 @@ Value Columns::offset(graph::Keys keys, Value slot, std::optional<Value> index) 
   Value key = b_.integer(keys.first + (in_cells ? column.cell : 0));
   if (index) key = b_.compute(Add, {key, b_.compute(Multiply, {*index, b_.integer(keys.step)})});
   if (in_cells) return key;
-  return b_.compute(Add, {b_.compute(Multiply, {key, cell(graph_.schema.tables[column.table].stride_cell, graph_.schema.churns(column.table))}), slot});
+  return b_.compute(Add, {b_.compute(Multiply, {key, cell(graph_.schema.tables[column.table].stride_cell,
+                                                          graph_.schema.churns(column.table))}),
+                          slot});
 }
 
 bool Columns::can_permute(int count, Value index) const {
@@ -57,10 +63,12 @@ Value Columns::load(Scalar type, graph::Keys keys, Rows rows, std::optional<Valu
     return permute(keys.count, [&](int key) { return load(type, keys, rows, b_.integer(key)); }, *index);
   }
   if (rows.run && !(index && b_.is_vector(*index))) {
-    return b_.load({type, static_cast<std::uint8_t>(b_.width())}, column.element, pointer(keys.column), offset(keys, rows.slots, index));
+    return b_.load({type, static_cast<std::uint8_t>(b_.width())}, column.element, pointer(keys.column),
+                   offset(keys, rows.slots, index));
   }
   const Value base = pointer(keys.column);
-  return read(type, column.element, base, offset(keys, slots(rows), index), moves(keys.column) || graph_.schema.notes[keys.column].commanded);
+  return read(type, column.element, base, offset(keys, slots(rows), index),
+              moves(keys.column) || graph_.schema.notes[keys.column].commanded);
 }
 
 Value Columns::load_across(graph::Keys keys, Value index) {

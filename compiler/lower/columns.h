@@ -1,7 +1,6 @@
 // Reads and writes columns, for one row, a run of rows or scattered ones.
 #pragma once
 
-
 #include "compiler/ir/builder.h"
 #include "compiler/schedule/schedule.h"
 
@@ -21,7 +20,8 @@ struct Write {
 
 class Columns {
  public:
-  Columns(const graph::Graph& graph, ir::Builder& builder, schedule::When when) : graph_(graph), b_(builder), when_(when) {}
+  Columns(const graph::Graph& graph, ir::Builder& builder, schedule::When when)
+      : graph_(graph), b_(builder), when_(when) {}
 
   /// `commanded` says whether a command can change it.
   ir::Value cell(int number, bool commanded);

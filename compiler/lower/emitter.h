@@ -33,7 +33,8 @@ struct Live {
 
 class Emitter {
  public:
-  Emitter(const graph::Graph& graph, const schedule::Plan& plan, ir::Module& module, ir::Builder& builder, const Live* live = nullptr)
+  Emitter(const graph::Graph& graph, const schedule::Plan& plan, ir::Module& module, ir::Builder& builder,
+          const Live* live = nullptr)
       : graph_(graph), plan_(plan), module_(module), b_(builder), columns_(graph, builder, plan.when), live_(live) {}
 
   // kernel.cpp

@@ -27,7 +27,8 @@ void Emitter::write(graph::Keys keys, Value row, Value stored, std::optional<Val
   const Write ready = columns_.write(keys, {row}, stored, index);
   b_.store(ready.element, ready.pointer, ready.index, ready.value);
   if (const int version = graph_.schema.columns[keys.column].version_cell; version >= 0) {
-    b_.store(rt::Element::I64, b_.parameter(0), b_.integer(version), b_.compute(Add, {columns_.cell(version, true), b_.integer(1)}));
+    b_.store(rt::Element::I64, b_.parameter(0), b_.integer(version),
+             b_.compute(Add, {columns_.cell(version, true), b_.integer(1)}));
   }
 }
 
@@ -59,7 +60,8 @@ void Emitter::write_statement(const graph::Statement& statement) {
   std::vector<Value> values;
   Frame frame = within({graph::procedure_depth, {}, b_.boolean(true)}, [&] {
     write_loops(operands);
-    for (std::size_t i = 0; i < operands.size(); ++i) values.push_back(guards && i + 1 == operands.size() ? faulted(operands[i]) : value(operands[i]));
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      values.push_back(guards && i + 1 == operands.size() ? faulted(operands[i]) : value(operands[i]));
   });
 
   switch (statement.is) {

@@ -72,7 +72,8 @@ void Emitter::write_loops(const Nodes& wanted) {
           if (graph_[input].op != Op::Iterate) value(input);
         }
       }
-      if (const Node& loop = graph_[fused[0]]; loop.walk == Walk::Ids || loop.walk == Walk::Slots) list_rows(loop.subject);
+      if (const Node& loop = graph_[fused[0]]; loop.walk == Walk::Ids || loop.walk == Walk::Slots)
+        list_rows(loop.subject);
       reduces ? reduce(fused) : iterate(fused);
     }
   }

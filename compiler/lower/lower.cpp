@@ -20,8 +20,9 @@ class ModuleWriter {
       if (step.action != rt::Action::Run) continue;
       const int number = step.subject;
       step.costs = graph_.schema.keep(plan.kernels[number].costs);
-      step.subject = add(plan.when, fmt::format("over {}", graph_.schema.tables[step.other].name), plan.when != When::Start,
-                         [&](ir::Builder& builder) { Emitter(graph_, plan, module, builder).write_kernel(number); });
+      step.subject =
+          add(plan.when, fmt::format("over {}", graph_.schema.tables[step.other].name), plan.when != When::Start,
+              [&](ir::Builder& builder) { Emitter(graph_, plan, module, builder).write_kernel(number); });
     }
     return graph_.schema.keep(std::move(steps));
   }
@@ -37,11 +38,13 @@ class ModuleWriter {
 
   int procedure(const graph::Procedure& procedure) {
     const schedule::Plan plan{procedure.script ? When::Script : When::Act};
-    return add(plan.when, procedure.comment, !procedure.script,
-               [&](ir::Builder& builder) { Emitter(graph_, plan, module, builder, &live_).write_procedure(procedure); });
+    return add(plan.when, procedure.comment, !procedure.script, [&](ir::Builder& builder) {
+      Emitter(graph_, plan, module, builder, &live_).write_procedure(procedure);
+    });
   }
 
-  rt::List<rt::Script> scripts(const std::vector<model::Script>& declared, const std::vector<graph::Procedure>& procedures) {
+  rt::List<rt::Script> scripts(const std::vector<model::Script>& declared,
+                               const std::vector<graph::Procedure>& procedures) {
     std::vector<rt::Script> written;
     for (const graph::Procedure& steps : procedures) {
       const model::Script& script = declared[written.size()];
@@ -85,14 +88,17 @@ rt::List<T> list(const std::vector<T>& items) {
 
 }  // namespace
 
-Lowered lower(const model::Model& model, graph::Program& program, const schedule::Schedule& schedule, std::string name, int width) {
+Lowered lower(const model::Model& model, graph::Program& program, const schedule::Schedule& schedule, std::string name,
+              int width) {
   graph::Schema& schema = program.graph.schema;
   ModuleWriter writer(program.graph, schedule.caches, width);
   writer.caches(!model.rules.empty());
   const auto texts = [&](const std::vector<std::string>& all) {
     return list_each(schema, all, [](const std::string& text, std::size_t) { return text.c_str(); });
   };
-  const auto describe_enum = [&](const model::Enum& keys, std::size_t) { return rt::Enum{keys.name.c_str(), texts(keys.keys), texts(keys.was)}; };
+  const auto describe_enum = [&](const model::Enum& keys, std::size_t) {
+    return rt::Enum{keys.name.c_str(), texts(keys.keys), texts(keys.was)};
+  };
   const auto describe_rule = [&](const model::Rule& rule, std::size_t i) {
     return rt::Rule{model.values[rule.value].entity, writer.procedure(program.rules[i])};
   };
@@ -117,7 +123,8 @@ Lowered lower(const model::Model& model, graph::Program& program, const schedule
       .invariants = writer.phase(schedule.invariants),
       .rules = list_each(schema, model.rules, describe_rule),
       .watch = writer.phase(schedule.watch),
-      .exchanges = list_each(schema, model.exchange_names, [](const auto& exchange, std::size_t) { return exchange.name.c_str(); }),
+      .exchanges = list_each(schema, model.exchange_names,
+                             [](const auto& exchange, std::size_t) { return exchange.name.c_str(); }),
       .transfers = list(schema.transfers),
       .scenarios = list_each(schema, model.scenarios, describe_scenario),
       .tests = writer.scripts(model.tests, program.tests)};

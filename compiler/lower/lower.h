@@ -11,6 +11,7 @@ struct Lowered {
   rt::Descriptor descriptor;  ///< It has no kernels yet, and points into the model and the graph's schema.
 };
 
-Lowered lower(const model::Model& model, graph::Program& program, const schedule::Schedule& schedule, std::string name, int width);
+Lowered lower(const model::Model& model, graph::Program& program, const schedule::Schedule& schedule, std::string name,
+              int width);
 
 }  // namespace oikos::lower

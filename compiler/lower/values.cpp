@@ -59,7 +59,8 @@ std::optional<Value> Emitter::known_parent(NodeId id) {
 
 Rows Emitter::rows(NodeId id) {
   const Node& node = graph_[id];
-  if ((node.op == Op::Slot || node.op == Op::Handle) && !clustered(node.subject) && !known_parent(id)) return rows(node.operands[0]);
+  if ((node.op == Op::Slot || node.op == Op::Handle) && !clustered(node.subject) && !known_parent(id))
+    return rows(node.operands[0]);
   return node.op == Op::Row || node.op == Op::Item ? frame_at(node.depth).item : Rows{value(id)};
 }
 
@@ -87,7 +88,8 @@ Rows Emitter::listed(int table, Rows positions) {
 
 Value Emitter::unless_sparse(int table, Value usual, const std::function<Value()>& otherwise) {
   const Value result = b_.variable(usual);
-  const Value sparse = b_.compute(NotEqual, {columns_.cell(graph_.schema.tables[table].sparse_cell, false), b_.integer(0)});
+  const Value sparse =
+      b_.compute(NotEqual, {columns_.cell(graph_.schema.tables[table].sparse_cell, false), b_.integer(0)});
   const auto body = [&] { b_.set(result, otherwise()); };
   graph_.schema.tables[table].dead >= 0 ? b_.when(sparse, body) : b_.rarely(sparse, body);
   return b_.get(result);
@@ -98,9 +100,11 @@ Value Emitter::ask(const Node& node) {
   const Value first = value(node.operands.front());
   const Value last = value(node.operands.back());
   const auto call = [&] { return service(wanted, b_.integer(node.subject), first, last); };
-  if (wanted != rt::Service::FindId || (live_ != nullptr && graph_.schema.tables[node.subject].dead >= 0)) return call();
+  if (wanted != rt::Service::FindId || (live_ != nullptr && graph_.schema.tables[node.subject].dead >= 0))
+    return call();
   const Value rows = columns_.cell(graph_.schema.tables[node.subject].rows_cell, graph_.schema.churns(node.subject));
-  return unless_sparse(node.subject, b_.compute(Select, {b_.compute(Less, {first, rows}), first, b_.integer(-1)}), call);
+  return unless_sparse(node.subject, b_.compute(Select, {b_.compute(Less, {first, rows}), first, b_.integer(-1)}),
+                       call);
 }
 
 Value Emitter::load(const Node& node) {
@@ -109,7 +113,8 @@ Value Emitter::load(const Node& node) {
   const auto index = place < node.operands.size() ? std::optional(value(node.operands[place])) : std::nullopt;
   if (node.op == Op::At) {
     const schedule::Cache* cache = cached(node.operands[0]);
-    return cache != nullptr ? from_cache(*cache, 0, node.type, row.slots) : columns_.load(node.type, plan_.kept.at(node.operands[0]).keys, row, index);
+    return cache != nullptr ? from_cache(*cache, 0, node.type, row.slots)
+                            : columns_.load(node.type, plan_.kept.at(node.operands[0]).keys, row, index);
   }
   const graph::Schema& schema = graph_.schema;
   if (const int group = schema.notes[node.keys.column].group; group >= 0 && live_ != nullptr) {
@@ -137,7 +142,8 @@ Value Emitter::compute(NodeId id) {
     case Op::Constant:
       return b_.constant(node.type, node.immediate);
     case Op::Cell:
-      return columns_.cell(static_cast<int>(node.immediate), node.immediate == rt::step_cell || graph_.schema.churns(node.subject));
+      return columns_.cell(static_cast<int>(node.immediate),
+                           node.immediate == rt::step_cell || graph_.schema.churns(node.subject));
     case Op::Local:
       return b_.get(variables_.at(id));
     case Op::Row:
@@ -165,7 +171,8 @@ Value Emitter::compute(NodeId id) {
     case Op::Id: {
       const Rows handles = rows(node.operands[0]);
       const graph::Keys ids{graph_.schema.tables[node.subject].ids};
-      return unless_sparse(node.subject, columns_.slots(handles), [&] { return columns_.load(Scalar::Int, ids, handles); });
+      return unless_sparse(node.subject, columns_.slots(handles),
+                           [&] { return columns_.load(Scalar::Int, ids, handles); });
     }
     case Op::Ranked:
       list_rows(node.subject);

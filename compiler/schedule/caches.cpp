@@ -42,7 +42,8 @@ class CachePlanner {
       cache.number = number++;
       cache.stamp = column(ir::Scalar::Int);
       if (node.op != Op::Iterate) cache.keys.push_back(column(node.type));
-      while (node.op == Op::Iterate && cache.keys.size() < node.carried()) cache.keys.push_back(column(graph_[node.operands[3 + cache.keys.size()]].type));
+      while (node.op == Op::Iterate && cache.keys.size() < node.carried())
+        cache.keys.push_back(column(graph_[node.operands[3 + cache.keys.size()]].type));
       find_versions(id, cache.versions);
     }
     return std::move(caches_);

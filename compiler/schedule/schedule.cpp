@@ -18,8 +18,6 @@ constexpr int max_world_kernel = 400;
 constexpr int max_table_kernel = 1'500;
 constexpr std::int64_t max_cost = 1'000'000;
 
-
-
 class Scheduler {
  public:
   Scheduler(graph::Graph& graph, NeedsCache& needs, When when) : graph_(graph), needs_(needs), plan_{when} {}
@@ -155,12 +153,14 @@ Schedule make_schedule(graph::Program& program) {
   const auto plan = [&](const graph::Phase& phase, When when) {
     return Scheduler(program.graph, needs, when).run(phase);
   };
-  return {plan(program.start, When::Start), plan(program.tick, When::Tick), plan(program.invariants, When::Invariants), plan(program.watch, When::Watch), plan_caches(program)};
+  return {plan(program.start, When::Start), plan(program.tick, When::Tick), plan(program.invariants, When::Invariants),
+          plan(program.watch, When::Watch), plan_caches(program)};
 }
 
 std::string print(const graph::Graph& graph, const Schedule& schedule) {
   std::string text;
-  for (const Plan* plan : {&schedule.start, &schedule.tick, &schedule.invariants, &schedule.watch}) print(graph, *plan, text);
+  for (const Plan* plan : {&schedule.start, &schedule.tick, &schedule.invariants, &schedule.watch})
+    print(graph, *plan, text);
   return text;
 }
 

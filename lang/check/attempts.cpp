@@ -56,7 +56,9 @@ ExprPtr Checker::can_go_on(std::span<const ast::Step> steps, Span span) {
   if (binding.type) value = coerce(value, unwraps ? optional_of(type) : type);
   const auto rest = [&] { return can_go_on(steps.subspan(1), span); };
   if (!unwraps) return let(value, binding.name.text, span, [&](ExprPtr) { return rest(); });
-  return both(present(value, span), [&] { return let(value, binding.name.text, span, [&](ExprPtr local) { return both(present(local, span), rest); }); });
+  return both(present(value, span), [&] {
+    return let(value, binding.name.text, span, [&](ExprPtr local) { return both(present(local, span), rest); });
+  });
 }
 
 ExprPtr Checker::can(const ast::Call& call, Span span) {
@@ -65,7 +67,8 @@ ExprPtr Checker::can(const ast::Call& call, Span span) {
   if (!arguments) return invalid(span);
   for (const Checker* open = this; open != nullptr; open = open->caller_) {
     if (open->asks_ != *name) continue;
-    error(Code::Recursion, call.callee.span, fmt::format("whether `{0}` can be done depends on whether `{0}` can be done", call.callee.text));
+    error(Code::Recursion, call.callee.span,
+          fmt::format("whether `{0}` can be done depends on whether `{0}` can be done", call.callee.text));
     return invalid(span);
   }
 
@@ -84,7 +87,8 @@ ExprPtr Checker::can(const ast::Call& call, Span span) {
   Checker callee(session_, space_.top(), footprint_);
   callee.caller_ = this;
   callee.asks_ = *name;
-  for (std::size_t i = 0; i < arguments->size(); ++i) callee.bind(exchange.parameters[i].name.text, (*arguments)[i]->type, span);
+  for (std::size_t i = 0; i < arguments->size(); ++i)
+    callee.bind(exchange.parameters[i].name.text, (*arguments)[i]->type, span);
   Expr asked{Op::Call, {Kind::Bool}, span, *arguments};
   asked.operands.push_back(callee.can_go_on(std::span(exchange.steps).first(leading), span));
   if (asked.operands.back()->draws) asked.salt = next_draw();
@@ -95,7 +99,8 @@ ExprPtr Checker::decide(const ast::Rule& rule, Span span) {
   const Nested nested(*this);
   std::vector<ExprPtr> parts;
   for (const ast::Choice& choice : rule.choices) {
-    const ExprPtr condition = choice.condition ? single(bools(expression(*choice.condition))) : literal({Kind::Bool}, 1, span);
+    const ExprPtr condition =
+        choice.condition ? single(bools(expression(*choice.condition))) : literal({Kind::Bool}, 1, span);
     parts.push_back(condition);
     {
       const Nested chosen(*this);

@@ -218,7 +218,8 @@ ExprPtr Checker::call(const ast::Call& node, Span span, Hint hint) {
   if (const ExprPtr result = call_builtin(node, span, hint)) return result;
 
   if (symbol != nullptr && symbol->is == Is::Exchange) {
-    error(Code::WrongKind, name.span, fmt::format("`{}` is an exchange, and an expression cannot change anything", name.text))
+    error(Code::WrongKind, name.span,
+          fmt::format("`{}` is an exchange, and an expression cannot change anything", name.text))
         .hint(fmt::format("a rule or a test can `attempt` it, and `can {}(...)` asks whether it may start", name.text));
   } else if (symbol != nullptr) {
     error(Code::WrongKind, name.span, fmt::format("`{}` is {}, not a function", name.text, describe(symbol->is)))

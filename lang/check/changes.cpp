@@ -31,12 +31,16 @@ void StepChecker::change(const model::Changes& changes) {
 ExprPtr StepChecker::target(const ast::Expr& expr) {
   const ExprPtr place = checker_.expression(expr);
   ExprPtr root = place;
-  while (root->op == Op::Key || root->op == Op::Field || root->op == Op::Unwrap || root->op == Op::Require) root = root->operands[0];
+  while (root->op == Op::Key || root->op == Op::Field || root->op == Op::Unwrap || root->op == Op::Require)
+    root = root->operands[0];
   if (place->failed()) return place;
   const model::Value* value = root->op == Op::Read ? &space_.model.values[root->index] : nullptr;
-  if (value != nullptr && (value->role == Role::State || value->role == Role::Link || (value->role == Role::Param && script_))) return place;
+  if (value != nullptr &&
+      (value->role == Role::State || value->role == Role::Link || (value->role == Role::Param && script_)))
+    return place;
 
-  Diagnostic& diagnostic = checker_.error(Code::BadTarget, expr.span, "only a `state` or a `link` can be changed, or one key or field of it");
+  Diagnostic& diagnostic = checker_.error(Code::BadTarget, expr.span,
+                                          "only a `state` or a `link` can be changed, or one key or field of it");
   if (value != nullptr) {
     diagnostic.label(value->span, value->stored() ? "this is fixed" : "this is worked out from other values");
     if (value->role == Role::Param) diagnostic.hint("a test, a scenario or `--set` can change a param");
@@ -58,14 +62,18 @@ std::optional<Step> StepChecker::check(const ast::Transfer& node, const ast::Ste
   if (first->failed() || (to != nullptr && to->failed())) return std::nullopt;
   if (to != nullptr && to->type != first->type) {
     const bool units = without_unit(to->type) == without_unit(from->type);
-    checker_.error(units ? Code::UnitMismatch : Code::TypeMismatch, to->span,
-                   fmt::format("cannot move from {} to {}", space_.spell(from->type), space_.spell(to->type)))
+    checker_
+        .error(units ? Code::UnitMismatch : Code::TypeMismatch, to->span,
+               fmt::format("cannot move from {} to {}", space_.spell(from->type), space_.spell(to->type)))
         .hint("both must have one type, so that nothing is made or lost");
     return std::nullopt;
   }
   const Type flags{Kind::Bool};
-  if (fits(amount->type, first->type) && !amount->failed() && amount->type.with_leaf(flags) != first->type.with_leaf(flags)) {
-    checker_.error(Code::TypeMismatch, amount->span, fmt::format("this amount is not for each key of {}", space_.spell(first->type)))
+  if (fits(amount->type, first->type) && !amount->failed() &&
+      amount->type.with_leaf(flags) != first->type.with_leaf(flags)) {
+    checker_
+        .error(Code::TypeMismatch, amount->span,
+               fmt::format("this amount is not for each key of {}", space_.spell(first->type)))
         .hint("name one key of the target, or give a bundle");
   }
   amount = checker_.coerce(amount, first->type);
@@ -99,7 +107,8 @@ std::optional<Step> StepChecker::check(const ast::Spawn& node, const ast::Step& 
   for (const int field : fields) {
     const model::Value& value = space_.model.values[field];
     names.push_back(value.name);
-    optional.push_back(value.definition != nullptr || value.type.leaf().is(Kind::Optional) || value.type.is(Kind::Error));
+    optional.push_back(value.definition != nullptr || value.type.leaf().is(Kind::Optional) ||
+                       value.type.is(Kind::Error));
   }
   const auto arguments = entity ? checker_.arrange(node.call, names, optional) : std::nullopt;
   Step checked{Action::Spawn, step.span, {}, entity.value_or(-1)};
@@ -126,7 +135,8 @@ std::optional<Step> StepChecker::check(const ast::Remove& node, const ast::Step&
 
 std::optional<Step> StepChecker::check(const ast::Emit& node, const ast::Step& step) {
   const ExprPtr record = checker_.required(checker_.expression(*node.record));
-  return Step{Action::Emit, step.span, {record->type.is(Kind::Record) ? record : checker_.mismatch(record, "a record")}};
+  return Step{
+      Action::Emit, step.span, {record->type.is(Kind::Record) ? record : checker_.mismatch(record, "a record")}};
 }
 
 }  // namespace oikos::checking

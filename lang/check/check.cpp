@@ -2,9 +2,9 @@
 
 #include "lang/check/commands.h"
 #include "lang/check/cycles.h"
-#include "lang/check/invariants.h"
 #include "lang/check/declare_types.h"
 #include "lang/check/declare_values.h"
+#include "lang/check/invariants.h"
 #include "lang/check/values.h"
 
 namespace oikos {

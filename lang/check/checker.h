@@ -85,7 +85,7 @@ class Checker {
   /// Finds the mistakes that a function has whatever its arguments are.
   void check_function(int function);
 
- // attempts.cpp
+  // attempts.cpp
   ExprPtr decide(const ast::Rule& rule, Span span);
 
  private:

@@ -29,7 +29,8 @@ void check_rule(Session& session, int value) {
   for (const ast::Choice& choice : rule.choices) {
     const int name = space.find_global(choice.call.callee)->index;
     const std::size_t count = space.exchanges[name]->parameters.size();
-    checked.exchanges.push_back(StepChecker::exchange(session, name, types_of(parts.subspan(1, count)), choice.call.callee.span));
+    checked.exchanges.push_back(
+        StepChecker::exchange(session, name, types_of(parts.subspan(1, count)), choice.call.callee.span));
     checked.arguments.push_back(count);
     parts = parts.subspan(1 + count);
   }
@@ -49,7 +50,8 @@ void check_scenario(Session& session, const ast::ScenarioDecl& scenario) {
     space.model.changes.add(script.changes);
     checked.scripts.push_back(std::move(script));
   }
-  std::ranges::sort(checked.scripts, {}, [](const model::Script& script) { return std::pair(script.tick, script.span); });
+  std::ranges::sort(checked.scripts, {},
+                    [](const model::Script& script) { return std::pair(script.tick, script.span); });
   space.model.scenarios.push_back(std::move(checked));
 }
 

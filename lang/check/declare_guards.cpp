@@ -54,7 +54,8 @@ void add_conserve(Workspace& space, const Scope& scope, const ast::Guard& guard)
 }  // namespace
 
 void declare_guard(Workspace& space, const Scope& scope, const ast::Guard& guard, Span span) {
-  if (guard.kind != ast::GuardKind::Check && scope.kind != nullptr && !scope.kind->is_graph) report_memory(space, scope, span);
+  if (guard.kind != ast::GuardKind::Check && scope.kind != nullptr && !scope.kind->is_graph)
+    report_memory(space, scope, span);
   if (guard.kind == ast::GuardKind::Conserve) return add_conserve(space, scope, guard);
   add_condition(space, scope, guard);
 }

@@ -87,8 +87,12 @@ void declare_enum(Workspace& space, const ast::EnumDecl& declaration) {
   }
   if (declaration.file) {
     read_data(space, *declaration.file, [&](const std::string& path) { declared.keys = sim::read_enum_keys(path); });
-  if (!declared.keys.empty() && std::ranges::all_of(declared.keys, [](const std::string& key) { return sim::parse_real(key).has_value(); })) {
-      space.error(Code::BadData, declaration.file->span, "this file's first column holds numbers, and not the names of keys").hint("put the names first");
+    if (!declared.keys.empty() &&
+        std::ranges::all_of(declared.keys, [](const std::string& key) { return sim::parse_real(key).has_value(); })) {
+      space
+          .error(Code::BadData, declaration.file->span,
+                 "this file's first column holds numbers, and not the names of keys")
+          .hint("put the names first");
       declared.keys.clear();
     }
   } else if (declared.keys.empty()) {
@@ -99,7 +103,8 @@ void declare_enum(Workspace& space, const ast::EnumDecl& declaration) {
   declared.was.resize(declared.keys.size());
   auto& numbers = space.key_numbers.emplace_back();
   for (const std::string& key : declared.keys) numbers.emplace(key, numbers.size());
-  for (int key = 0; declaration.file && key < std::ssize(declared.keys); ++key) numbers.emplace(as_identifier(declared.keys[key]), key);
+  for (int key = 0; declaration.file && key < std::ssize(declared.keys); ++key)
+    numbers.emplace(as_identifier(declared.keys[key]), key);
   space.model.enums.push_back(std::move(declared));
 }
 

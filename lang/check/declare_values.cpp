@@ -170,9 +170,9 @@ class Declarer {
     const Scope& fields = *space_.entity_scopes[*entity];
     const Symbol* link = fields.find(many.link.text);
     if (link == nullptr) {
-      
       const auto message = fmt::format("`{}` has no link `{}`", many.entity.text, many.link.text);
-      Workspace::suggest(space_.error(Code::UnknownMember, many.link.span, message), many.link.text, fields.all_names());
+      Workspace::suggest(space_.error(Code::UnknownMember, many.link.span, message), many.link.text,
+                         fields.all_names());
     } else if (link->is == Is::Value && space_.model.values[link->index].role == Role::Link) {
       space_.model.values[value].target = link->index;
     } else if (link->is != Is::Broken) {

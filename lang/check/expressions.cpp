@@ -218,7 +218,7 @@ ExprPtr Checker::expression(const ast::Expr& expr, Hint hint) {
           [&](const ast::Match& node) { return match(node, span, hint); },
           [&](const ast::Call& node) { return call(node, span, hint); },
           [&](const ast::Can& node) { return can(node.call, span); },
-[&](const ast::Generator& node) { return generator(node, span, hint); },
+          [&](const ast::Generator& node) { return generator(node, span, hint); },
           [&](const ast::ArrayLiteral& node) { return array(node, span, hint); },
           [&](const ast::BundleLiteral& node) { return bundle(node, span, hint); },
           [&](const ast::BundleBuilder& node) { return build_bundle(node, span, hint); },

@@ -36,9 +36,11 @@ class Reaches {
     if (finds || expr.op == Op::Rows || expr.op == Op::Members) return beyond("this reads other rows");
     if (expr.op == Op::Read) {
       const model::Value& value = model_.values[expr.index];
-      if (value.role == Role::Many || (!expr.operands.empty() && expr[0].op != Op::Self)) return beyond("this reads another row");
+      if (value.role == Role::Many || (!expr.operands.empty() && expr[0].op != Op::Self))
+        return beyond("this reads another row");
       const bool fixed = value.role == Role::Param || value.role == Role::Const;
-      if (value.stored() && value.entity == model::world && !fixed) return {{}, Label{expr.span, "this is the world's state"}};
+      if (value.stored() && value.entity == model::world && !fixed)
+        return {{}, Label{expr.span, "this is the world's state"}};
       return of_values_[expr.index];
     }
     Reach reach;
@@ -70,7 +72,8 @@ void check_invariants(Workspace& space) {
     }
     const auto& offence = reach.beyond || value.entity == model::world ? reach.beyond : reach.world_state;
     if (!offence) continue;
-    space.error(Code::BadInvariant, value.span, "an invariant reads only its own row's fields, and constants and params")
+    space
+        .error(Code::BadInvariant, value.span, "an invariant reads only its own row's fields, and constants and params")
         .label(offence->span, offence->text)
         .hint("`check` can test any value, once in each tick");
   }

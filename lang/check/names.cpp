@@ -107,7 +107,9 @@ ExprPtr Checker::named(const ast::Name& name, Path rest) {
     if (local.unsure && !local.value->failed()) {
       error(Code::UnsureName, name.span, fmt::format("`{}` may have no value when this step runs", name.text))
           .label(local.value->span, "this may never be reached, or may be undone")
-          .hint("an `always` or `failure` step can use parameters, and names from the opening `assert`s and plain `let`s, but no new row");
+          .hint(
+              "an `always` or `failure` step can use parameters, and names from the opening `assert`s and plain "
+              "`let`s, but no new row");
       return invalid(name.span);
     }
     Expr use = *local.value;
@@ -232,7 +234,7 @@ ExprPtr Checker::follow_row(ExprPtr row, Path rest) {
     return invalid(span);
   }
   if (name.text == "id") return follow(make({Op::Id, {Kind::Int}, span, {row}}), rest.subspan(1));
-  
+
   const auto message = fmt::format("{} has no field `{}`", space_.spell(row->type), name.text);
   Workspace::suggest(error(Code::UnknownMember, name.span, message), name.text, fields.all_names());
   return invalid(span);

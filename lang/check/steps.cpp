@@ -16,7 +16,8 @@ using model::Step;
 
 bool is_plain_let(const ast::Step& step, const Workspace& space) {
   const auto* bind = std::get_if<ast::Bind>(&step.node);
-  return bind != nullptr && !bind->is_out && !step.message && step.behaviour == Behaviour::Plain && !space.calls_exchange(*bind->binding.value);
+  return bind != nullptr && !bind->is_out && !step.message && step.behaviour == Behaviour::Plain &&
+         !space.calls_exchange(*bind->binding.value);
 }
 
 bool is_literal(const ast::Expr& expr) {
@@ -67,7 +68,8 @@ StepChecker::Steps StepChecker::exchange_steps(const ast::Steps& steps) {
   bool opening = true;
   Steps checked;
   for (const ast::Step& step : steps) {
-    opening &= step.behaviour == Behaviour::Assert || is_plain_let(step, space_) || std::holds_alternative<ast::Broken>(step.node);
+    opening &= step.behaviour == Behaviour::Assert || is_plain_let(step, space_) ||
+               std::holds_alternative<ast::Broken>(step.node);
     if (step.behaviour != Behaviour::Always && step.behaviour != Behaviour::Failure) {
       add(step, checked);
     } else {
@@ -100,7 +102,9 @@ StepChecker::Steps StepChecker::block(const ast::Steps& steps) {
   Steps checked;
   for (const ast::Step& step : steps) {
     if (step.behaviour != Behaviour::Plain) {
-      checker_.error(Code::BadBehaviour, step.span, "`assert`, `always` and `failure` belong on an exchange's top-level steps")
+      checker_
+          .error(Code::BadBehaviour, step.span,
+                 "`assert`, `always` and `failure` belong on an exchange's top-level steps")
           .hint(script_ ? "" : "put it on the `if`, `for` or block that holds this step");
     }
     add(step, checked);
@@ -108,7 +112,9 @@ StepChecker::Steps StepChecker::block(const ast::Steps& steps) {
   return checked;
 }
 
-void StepChecker::name_draws(const std::string& text) { checker_.name_draws(fmt::format("{} {}", text, repeats_[text]++)); }
+void StepChecker::name_draws(const std::string& text) {
+  checker_.name_draws(fmt::format("{} {}", text, repeats_[text]++));
+}
 
 void StepChecker::add(const ast::Step& step, Steps& steps) {
   std::vector<model::Piece> message;
@@ -117,7 +123,8 @@ void StepChecker::add(const ast::Step& step, Steps& steps) {
     message.push_back({piece.text, piece.value ? checker_.element(*piece.value, nullptr) : nullptr});
   }
   const auto* bind = std::get_if<ast::Bind>(&step.node);
-  const bool compound = std::holds_alternative<ast::Branch>(step.node) || std::holds_alternative<ast::Repeat>(step.node);
+  const bool compound =
+      std::holds_alternative<ast::Branch>(step.node) || std::holds_alternative<ast::Repeat>(step.node);
   if (!compound) name_draws(bind != nullptr ? bind->binding.name.text : ast::print(step));
 
   const model::Changes before = std::exchange(changes_, {});
@@ -143,16 +150,19 @@ std::optional<Step> StepChecker::check(const ast::Broken& node, const ast::Step&
 }
 
 std::optional<Step> StepChecker::check(const ast::Require& node, const ast::Step& step) {
-  if (node.expects && !script_) misplaced(step.span, "`expect` belongs in a test or a scenario; an exchange uses `require`");
+  if (node.expects && !script_)
+    misplaced(step.span, "`expect` belongs in a test or a scenario; an exchange uses `require`");
   const ExprPtr condition = checker_.bools(checker_.expression(*node.condition));
   Step checked{Action::Require, node.condition->span, {condition}};
   if (node.expects) checked.message = {{"this expectation does not hold"}};
   const auto* binary = std::get_if<ast::Binary>(&node.condition->node);
-  if (node.expects && binary != nullptr && binary->op >= ast::BinaryOp::Equal && binary->op <= ast::BinaryOp::GreaterEqual) {
+  if (node.expects && binary != nullptr && binary->op >= ast::BinaryOp::Equal &&
+      binary->op <= ast::BinaryOp::GreaterEqual) {
     for (const ast::Expr* side : {binary->left.get(), binary->right.get()}) {
       if (is_literal(*side) || condition->failed()) continue;
       const char* joint = checked.message.size() == 1 ? ":" : ", and";
-      checked.message.push_back({fmt::format("{} `{}` is ", joint, space_.sources.text(side->span)), checker_.expression(*side)});
+      checked.message.push_back(
+          {fmt::format("{} `{}` is ", joint, space_.sources.text(side->span)), checker_.expression(*side)});
     }
   }
   checker_.assume(condition, true);
@@ -193,7 +203,8 @@ std::optional<Step> StepChecker::check(const ast::Bind& node, const ast::Step& s
   return Step{Action::LetElse, step.span, {value}, -1, bind(binding.name, value->type.element())};
 }
 
-std::optional<Step> StepChecker::invoke(Action action, const ast::Call& call, const std::optional<ast::Name>& result, Span span) {
+std::optional<Step> StepChecker::invoke(Action action, const ast::Call& call, const std::optional<ast::Name>& result,
+                                        Span span) {
   const auto name = space_.expect_global(call.callee, Symbol::Is::Exchange);
   const auto arguments = name ? checker_.exchange_arguments(*name, call) : std::nullopt;
   const int index = arguments ? exchange(session_, *name, types_of(*arguments), call.callee.span) : -1;
@@ -204,10 +215,13 @@ std::optional<Step> StepChecker::invoke(Action action, const ast::Call& call, co
   const model::Exchange& callee = space_.model.exchanges[index];
   const auto recovery = std::ranges::find_if(callee.steps, &Step::recovers);
   if (action == Action::Call && recovery != callee.steps.end()) {
-    checker_.error(Code::BadBehaviour, call.callee.span,
-                   fmt::format("`{}` has a step that must outlast a failure, so it cannot be a part of another exchange", call.callee.text))
+    checker_
+        .error(Code::BadBehaviour, call.callee.span,
+               fmt::format("`{}` has a step that must outlast a failure, so it cannot be a part of another exchange",
+                           call.callee.text))
         .label(recovery->span, "this one")
-        .hint(fmt::format("run it as a whole attempt, with `{} {}(...)`", script_ ? "attempt" : "try", call.callee.text));
+        .hint(
+            fmt::format("run it as a whole attempt, with `{} {}(...)`", script_ ? "attempt" : "try", call.callee.text));
   }
   change(callee.changes);
   Step checked{action, span, *arguments, index, result ? bind(*result, callee.result) : -1};
@@ -220,7 +234,9 @@ std::optional<Step> StepChecker::check(const ast::Invoke& node, const ast::Step&
   if (node.mode == Mode::Attempt && !script_) {
     misplaced(step.span, "`attempt` belongs in a rule, a test or a scenario; an exchange uses `try`");
   }
-  const Action action = node.mode == Mode::Nested ? Action::Call : node.mode == Mode::Try ? Action::Try : Action::Attempt;
+  const Action action = node.mode == Mode::Nested ? Action::Call
+                        : node.mode == Mode::Try  ? Action::Try
+                                                  : Action::Attempt;
   std::optional<Step> checked = invoke(action, node.call, node.result, step.span);
   ++branches_;
   Steps otherwise = block(node.otherwise);
@@ -256,7 +272,9 @@ Step StepChecker::repeat(std::span<const ast::ForClause> clauses, const ast::Ste
   Step checked{Action::Repeat, span, {list}, -1, bind(variable, list->failed() ? Type{} : list->type.element())};
   // The filter held when the list was made, and still does unless the body spoils it.
   if (clauses[0].filter) checker_.assume(checker_.expression(*clauses[0].filter), true);
-  const auto check_body = [&] { return clauses.size() > 1 ? Steps{repeat(clauses.subspan(1), body, span)} : block(body); };
+  const auto check_body = [&] {
+    return clauses.size() > 1 ? Steps{repeat(clauses.subspan(1), body, span)} : block(body);
+  };
   const auto facts = checker_.present_;
   const auto repeats = repeats_;
   checked.body = check_body();

@@ -8,7 +8,10 @@ namespace oikos::checking {
 class StepChecker {
  public:
   StepChecker(Session& session, bool script)
-      : session_(session), space_(session.space), script_(script), checker_(session, space_.top(), footprint_, script) {}
+      : session_(session),
+        space_(session.space),
+        script_(script),
+        checker_(session, space_.top(), footprint_, script) {}
 
   /// The number of that exchange for these types, which is checked on first use; -1 if it calls itself.
   static int exchange(Session& session, int name, const std::vector<Type>& types, Span called_at);

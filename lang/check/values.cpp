@@ -54,8 +54,12 @@ class ValueChecker {
     const Type spread = bundle_of(formula.key->keys, port);
     ExprPtr source = checker.expression(*formula.expr, &spread);
     if (source->draws) {
-      const std::string edge = space_.model.entities[value_.entity].name + " " + formula.scope->path + ast::print(*formula.expr);
-      source = checker.make({.op = Op::Shared, .type = source->type, .span = source->span, .operands = {source},
+      const std::string edge =
+          space_.model.entities[value_.entity].name + " " + formula.scope->path + ast::print(*formula.expr);
+      source = checker.make({.op = Op::Shared,
+                             .type = source->type,
+                             .span = source->span,
+                             .operands = {source},
                              .salt = model::salt_of(edge, model::salt_of(ast::print(*formula.family)))});
     }
     const Type& type = source->type;
@@ -73,7 +77,8 @@ class ValueChecker {
       // A start value may be optional, such as `Nation["Gaul"]`.
       const Type& from = expr->type;
       if (value_.role == Role::Next && from.is(Kind::Array)) {
-        checker.error(Code::NotStorable, expr->span, "a delayed edge cannot store an array").hint("aggregate it first, with `sum` or the like");
+        checker.error(Code::NotStorable, expr->span, "a delayed edge cannot store an array")
+            .hint("aggregate it first, with `sum` or the like");
         return invalid();
       }
       if (value_.stored() && from.leaf().is(Kind::Optional) && !fits(from, type))

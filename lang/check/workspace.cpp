@@ -16,8 +16,8 @@ constexpr std::size_t max_suggestions = 100;
 }  // namespace
 
 std::string_view describe(Symbol::Is is) {
-  static constexpr std::array names{"a name",  "an enum", "a record", "an entity",  "a function",
-                                    "a curve", "a node", "an exchange",  "a value",  "an instance"};
+  static constexpr std::array names{"a name",  "an enum", "a record",    "an entity", "a function",
+                                    "a curve", "a node",  "an exchange", "a value",   "an instance"};
   return names[static_cast<std::size_t>(is)];
 }
 

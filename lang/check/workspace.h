@@ -78,7 +78,7 @@ struct Formula {
   std::optional<KeyChoice> key{};       ///< Of the instance that it flows into.
   const ast::Name* variable = nullptr;  ///< The name of that key. With no name, a bundle gives up that key's value.
   int memory = -1;                      ///< For a delayed edge: the value to read in place of `expr`.
-  const ast::Expr* family = nullptr;  ///< Where an edge into all the members ends.
+  const ast::Expr* family = nullptr;    ///< Where an edge into all the members ends.
 };
 
 /// How a value is to be checked.
@@ -90,8 +90,8 @@ struct Plan {
   std::optional<Type> type{};
   std::vector<Formula> formulas{};
   const ast::Rule* rule = nullptr;
-  int amount = -1;       ///< For the parts of a `conserve`: what is conserved,
-  int first = -1;        ///< and its first value.
+  int amount = -1;  ///< For the parts of a `conserve`: what is conserved,
+  int first = -1;   ///< and its first value.
   Progress progress = Progress::Untouched;
 };
 

@@ -51,8 +51,8 @@ namespace oikos::model {
   X(Fold)      /* (start, array, next**), which sees the accumulator and the element */                 \
   X(Solve)     /* (low, high, condition*) */                                                            \
   X(Crossing)  /* (low, high, left*, right*) */                                                         \
-  X(Shared)    /* (value), whose draws are named by `salt` and not by the value that holds it */ \
-  X(Decide)    /* (condition, arguments..., condition, arguments...): a rule's choices */ \
+  X(Shared)    /* (value), whose draws are named by `salt` and not by the value that holds it */        \
+  X(Decide)    /* (condition, arguments..., condition, arguments...): a rule's choices */               \
   X(Conserved) /* (amount, its first value): a bool for each key */
 
 // Draws run from Random to Binomial, and aggregates from Sum on; Min and Max are aggregates too.

@@ -54,7 +54,7 @@ enum class Role : std::uint8_t {
   Link,
   Key,
   Memory,  ///< What a delayed edge into a port holds.
-  Tally,  ///< The first value of a `conserve`, or a count of attempts.
+  Tally,   ///< The first value of a `conserve`, or a count of attempts.
   Rows,
 
   // Computed

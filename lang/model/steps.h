@@ -84,7 +84,7 @@ struct Exchange {
 struct Rule {
   int value;  ///< Its definition has each choice's condition and then its arguments.
   bool shuffled;
-  std::vector<int> exchanges{};  ///< For each choice.
+  std::vector<int> exchanges{};          ///< For each choice.
   std::vector<std::size_t> arguments{};  ///< How many each has.
 };
 
