@@ -72,8 +72,11 @@ void Emitter::write_loops(const Nodes& wanted) {
           if (graph_[input].op != Op::Iterate) value(input);
         }
       }
-      if (const Node& loop = graph_[fused[0]]; loop.walk == Walk::Ids || loop.walk == Walk::Slots)
-        list_rows(loop.subject);
+      const Node& loop = graph_[fused[0]];
+      if (loop.walk == Walk::Ids || loop.walk == Walk::Slots) list_rows(loop.subject);
+      // For `turn`. If an earlier kernel stored the loop's bounds, the parent is not at hand.
+      if (loop.walk == Walk::Members && kept_earlier(loop.operands[0]) == nullptr)
+        value(graph_[loop.operands[0]].operands[0]);
       reduces ? reduce(fused) : iterate(fused);
     }
   }
@@ -85,8 +88,10 @@ Frame Emitter::turn(const Node& loop, Rows position, Value mask) {
   if (loop.walk == Walk::Ids) frame.item = slot_of(loop.subject, listed(loop.subject, position));
   if (loop.walk == Walk::Members) {
     frame.item = member_of(loop.subject, position);
-    frame.group = loop.subject;
-    frame.parent = value(graph_[loop.operands[0]].operands[0]);
+    if (const auto* parent = find(graph_[loop.operands[0]].operands[0])) {
+      frame.group = loop.subject;
+      frame.parent = parent->front();
+    }
   }
   return frame;
 }
