@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Races a model against its hand-written twin.
+"""Races any model against its hand-written twin, and holds what the benchmarks share.
 
 A tick's time is the difference between a long run and a short one, so start-up and compiling cancel. The two programs
 take turns, and the median of the rounds counts. Both must print the same last row, to 1e-9.
 """
 import argparse
 import math
+import os
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,9 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+WORLD = BENCH.parents[1] / "examples/world/world.oik"
 
 
 def timed(command: list[str]) -> tuple[float, str]:
@@ -25,10 +29,28 @@ def timed(command: list[str]) -> tuple[float, str]:
     return spent, done.stdout
 
 
+def peak_memory(command: list[str]) -> float:
+    """In MB."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{command[0]} failed")
+    return int(usage.ru_maxrss) * 1024 / 1e6
+
+
 def build_simulator(oikos: str, model: Path, folder: Path) -> list[str]:
     program = str(folder / model.stem)
     subprocess.run([oikos, "build", model, "--native", "-o", program], check=True)
     return [program]
+
+
+def back_ends(oikos: str, model: Path, folder: Path) -> dict[str, list[str]]:
+    return {"JIT": [oikos, "run", str(model)], "built": build_simulator(oikos, model, folder)}
+
+
+def ticking(program: list[str], threads: int) -> list[str]:
+    """The command for a Racer."""
+    return [*program, "--threads", str(threads), "--last", "--ticks"]
 
 
 @dataclass
@@ -60,13 +82,52 @@ def positive(text: str) -> int:
     return number
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+def benchmark_parser(description: str | None, ticks: int | None = None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("oikos", help="the compiler")
+    parser.add_argument("--rounds", type=positive, default=3, help="default 3")
+    if ticks:
+        parser.add_argument("--ticks", type=positive, default=ticks, help=f"timed in each round (default {ticks})")
+    return parser
+
+
+def at_least(what: str, figure: float, target: float, unit: str) -> None:
+    print(f"{what}: {figure:.2f} {unit} (target: at least {target:g}){' MISSED' * (figure < target)}", flush=True)
+
+
+def at_most(what: str, figure: float, target: float, unit: str) -> None:
+    print(f"{what}: {figure:.2f} {unit} (target: at most {target:g}){' MISSED' * (figure > target)}", flush=True)
+
+
+def race(ours: list[Racer], twin: Racer, ticks: int, rounds: int) -> list[float]:
+    """How many times as fast as the twin each is."""
+    for _ in range(rounds):
+        for racer in [*ours, twin]:
+            racer.run_round(ticks)
+    for racer in ours:
+        pairs = zip(racer.last_row, twin.last_row)
+        if len(racer.last_row) != len(twin.last_row) or not all(math.isclose(a, b, rel_tol=1e-9) for a, b in pairs):
+            sys.exit(f"the results differ: {racer.last_row} against {twin.last_row}")
+    twin_time = twin.report()
+    return [twin_time / racer.report() for racer in ours]
+
+
+def race_back_ends(args: argparse.Namespace, model: Path, twin: str, targets: dict[int, float]) -> None:
+    """`twin` is a program among the compiler's tests, and `targets` has a ratio for each number of threads."""
+    with tempfile.TemporaryDirectory() as folder:
+        entries = [(Racer(f"{way}, --threads {threads}", ticking(program, threads)), target)
+                   for way, program in back_ends(args.oikos, model, Path(folder)).items()
+                   for threads, target in targets.items()]
+        rival = Racer(twin, [str(Path(args.oikos).parent / "tests" / twin)])
+        ratios = race([racer for racer, _ in entries], rival, args.ticks, args.rounds)
+    for (racer, target), ratio in zip(entries, ratios):
+        at_least(racer.name, ratio, target, "times as fast as the twin")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = benchmark_parser(__doc__, ticks=250)
     parser.add_argument("model")
     parser.add_argument("twin", help="a program that takes the number of ticks and prints the last row")
-    parser.add_argument("--ticks", type=positive, default=250, help="ticks timed in each round (default 250)")
-    parser.add_argument("--rounds", type=positive, default=3, help="default 3")
     parser.add_argument("--threads", type=positive, default=1, help="for Oikos; the twin has one (default 1)")
     parser.add_argument("--built", action="store_true", help="race a simulator built with --native, not the JIT")
     parser.add_argument("--need", type=float, default=0, help="fail unless Oikos is this many times as fast")
@@ -79,16 +140,8 @@ def main() -> None:
         program = [args.oikos, "run", args.model]
         if args.built:
             program = build_simulator(args.oikos, Path(args.model), Path(folder))
-        ours = Racer("oikos", [*program, "--threads", str(args.threads), "--last", "--ticks"])
-        twin = Racer(Path(args.twin).name, [args.twin])
-        for _ in range(args.rounds):
-            ours.run_round(args.ticks)
-            twin.run_round(args.ticks)
-
-    pairs = zip(ours.last_row, twin.last_row)
-    if len(ours.last_row) != len(twin.last_row) or not all(math.isclose(a, b, rel_tol=1e-9) for a, b in pairs):
-        sys.exit(f"the results differ: {ours.last_row} against {twin.last_row}")
-    ratio = twin.report() / ours.report()
+        ours, twin = Racer("oikos", ticking(program, args.threads)), Racer(Path(args.twin).name, [args.twin])
+        [ratio] = race([ours], twin, args.ticks, args.rounds)
     print(f"oikos is {ratio:.2f} times as fast")
     if ratio < args.need:
         sys.exit(f"that is less than {args.need:g}")
