@@ -52,12 +52,14 @@ ExitStatus run(const std::string& model, Settings settings, const sim::Options& 
   for (const std::string& output : {options.out, options.events, options.save}) refuse_to_overwrite(model, output);
   settings.watch = options.watch;
   settings.scenario = options.scenario;
+  settings.profile = options.profile;
   return with_code(model, settings, [&](const rt::Descriptor& descriptor) { return sim::run(descriptor, options); });
 }
 
 ExitStatus build(const std::string& model, Settings settings, const std::string& output, bool native) {
   refuse_to_overwrite(model, output);
   settings.watch_outs = true;
+  settings.profile = true;
   const auto compilation = compile(model, settings);
   if (!compilation->lowered) return show_outcome(*compilation);
   emit::build_simulator(emit_cpp(*compilation), output, native);

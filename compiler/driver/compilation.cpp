@@ -26,7 +26,7 @@ graph::Request request_for(const model::Model& model, const Settings& settings) 
     return std::ranges::any_of(
         paths, [&](const sim::WatchPath& path) { return path.table == table && path.selects(value.name); });
   };
-  return {settings.optimisations, watched, settings.tests, settings.scenario};
+  return {settings.optimisations, watched, settings.tests, settings.scenario, settings.profile};
 }
 
 void run_stages(Compilation& result, const std::string& path, const Settings& settings) {

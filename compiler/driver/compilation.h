@@ -18,6 +18,7 @@ struct Settings {
   bool watch_outs = false;           ///< or every `out`.
   bool tests = false;
   std::optional<std::string> scenario{};  ///< The only one that is needed.
+  bool profile = false;
   bool check_only = false;
   std::string dump{};  ///< The stage to stop at and show.
 };

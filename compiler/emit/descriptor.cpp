@@ -28,7 +28,7 @@ class DescriptorPrinter {
 
   std::string print(const rt::Descriptor& descriptor, std::size_t kernel_count) {
     const auto& [name, cells, texts, enums, tables, columns, groups, links, values, sites, guards, kernels, start, tick,
-                 invariants, rules, watch, exchanges, transfers, scenarios, tests] = descriptor;
+                 invariants, rules, watch, exchanges, transfers, scenarios, tests, shares] = descriptor;
     std::vector<std::string> kernel_names(kernel_count);
     for (std::size_t i = 0; i < kernel_count; ++i) kernel_names[i] = kernel_name(i);
     return braces({print(name),
@@ -51,7 +51,8 @@ class DescriptorPrinter {
                    list("const char*", exchanges),
                    list("rt::Transfer", transfers),
                    list("rt::Scenario", scenarios),
-                   list("rt::Script", tests)});
+                   list("rt::Script", tests),
+                   list("rt::Share", shares)});
   }
 
  private:
@@ -191,6 +192,11 @@ class DescriptorPrinter {
   static std::string print(const rt::Transfer& transfer) {
     const auto& [exchange, from, to, kind] = transfer;
     return braces({print(exchange), print(from), print(to), key("Kind", kind)});
+  }
+
+  static std::string print(const rt::Share& share) {
+    const auto& [kernel, cost, table, node, name] = share;
+    return braces({print(kernel), print(cost), print(table), print(node), print(name)});
   }
 
   std::string& text_;

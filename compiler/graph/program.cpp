@@ -112,7 +112,8 @@ class PhaseBuilder {
     for (const int value : values) {
       append(effects, effects_[value]);
       for (const model::MessagePiece& piece : model_.values[value].message) {
-        if (piece.value >= 0) append(effects, effects_.record(piece.value, rt::Source::Flow));
+        if (piece.value >= 0 && !model_.values[piece.value].stored())
+          append(effects, effects_.record(piece.value, rt::Source::Flow));
       }
     }
     return effects;
@@ -155,13 +156,20 @@ std::optional<Program> build_program(const model::Model& model, const Sources& s
     const StartOrder order = order_start(model);
     Layout layout(model, find_changes(model, request.tests), order.homes, program.graph);
     Effects effects(model, layout, program.graph);
+    const auto claim_new_nodes = [&](int value) {
+      if (request.profile) program.owners.resize(program.graph.size(), model.values[value].stored() ? -1 : value);
+    };
     for (const int value : model.order) {
       at = model.values[value].span;
       effects.define(value);
+      claim_new_nodes(value);
     }
     std::vector<std::vector<Decision>> decisions;
     decisions.reserve(model.rules.size());
-    for (const model::Rule& rule : model.rules) decisions.push_back(effects.decide(rule));
+    for (const model::Rule& rule : model.rules) {
+      decisions.push_back(effects.decide(rule));
+      claim_new_nodes(rule.value);
+    }
     PhaseBuilder phases(model, layout, effects, program.graph.schema);
     program.start = phases.start(order.levels);
     program.tick = phases.tick();

@@ -19,6 +19,8 @@ struct Program {
   Phase start{}, tick{}, invariants{}, watch{};
   std::vector<Procedure> rules{}, tests{};
   std::vector<std::vector<Procedure>> scenarios{};  ///< Empty for one that was not asked for.
+  /// For a profile. By node: the computed value that was being defined when it was made, or -1. Later nodes have none.
+  std::vector<int> owners{};
 };
 
 struct Request {
@@ -27,6 +29,7 @@ struct Request {
   std::function<bool(const model::Value&)> watched{};
   bool tests = false;
   std::optional<std::string> scenario{};  ///< The only one that is needed.
+  bool profile = false;
 };
 
 /// Empty if the model goes past a limit, which is reported.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compiler/lower/emitter.h"
+#include "compiler/schedule/shares.h"
 
 namespace oikos::lower {
 namespace {
@@ -11,8 +12,8 @@ using schedule::When;
 
 class ModuleWriter {
  public:
-  ModuleWriter(graph::Graph& graph, const schedule::Caches& caches, int width)
-      : module{width, graph.data, {}, {}}, graph_(graph), live_{caches, 0} {}
+  ModuleWriter(graph::Graph& graph, const schedule::Caches& caches, schedule::Shares& shares, int width)
+      : module{width, graph.data, {}, {}}, graph_(graph), live_{caches, 0}, shares_(shares) {}
 
   rt::Phase phase(const schedule::Plan& plan) {
     std::vector<rt::Step> steps = plan.steps;
@@ -24,6 +25,7 @@ class ModuleWriter {
           add(plan.when, fmt::format("over {}", graph_.schema.tables[step.other].name), plan.when != When::Start,
               [&](ir::Builder& builder) { Emitter(graph_, plan, module, builder).write_kernel(number); });
     }
+    shares_.add(plan, steps);
     return graph_.schema.keep(std::move(steps));
   }
 
@@ -70,6 +72,7 @@ class ModuleWriter {
 
   graph::Graph& graph_;
   Live live_;
+  schedule::Shares& shares_;
 };
 
 /// `describe(item, its number)` for each.
@@ -91,7 +94,8 @@ rt::List<T> list(const std::vector<T>& items) {
 Lowered lower(const model::Model& model, graph::Program& program, const schedule::Schedule& schedule, std::string name,
               int width) {
   graph::Schema& schema = program.graph.schema;
-  ModuleWriter writer(program.graph, schedule.caches, width);
+  schedule::Shares shares(model, program);
+  ModuleWriter writer(program.graph, schedule.caches, shares, width);
   writer.caches(!model.rules.empty());
   const auto texts = [&](const std::vector<std::string>& all) {
     return list_each(schema, all, [](const std::string& text, std::size_t) { return text.c_str(); });
@@ -105,7 +109,7 @@ Lowered lower(const model::Model& model, graph::Program& program, const schedule
   const auto describe_scenario = [&](const model::Scenario& scenario, std::size_t i) {
     return rt::Scenario{scenario.name.c_str(), writer.scripts(scenario.scripts, program.scenarios[i])};
   };
-  const rt::Descriptor descriptor{
+  rt::Descriptor descriptor{
       .name = schema.keep(std::move(name)),
       .cells = schema.cells,
       .texts = texts(model.texts),
@@ -128,6 +132,7 @@ Lowered lower(const model::Model& model, graph::Program& program, const schedule
       .transfers = list(schema.transfers),
       .scenarios = list_each(schema, model.scenarios, describe_scenario),
       .tests = writer.scripts(model.tests, program.tests)};
+  descriptor.shares = shares.finish(descriptor.rules);
   return {std::move(writer.module), descriptor};
 }
 

@@ -118,6 +118,7 @@ int Workspace::add_value(const Scope& scope, const std::string& name, Span span,
     over_limit = true;
   }
   model.values.push_back({scope.path + name, span, scope.entity, role});
+  model.values.back().node = scope.path;
   plans.push_back({&scope});
   return static_cast<int>(plans.size()) - 1;
 }

@@ -93,6 +93,7 @@ struct Value {
   bool cascade = false;
   std::optional<std::string> header{}, was{};
   std::vector<MessagePiece> message{};
+  std::string node{};  ///< The instance that holds it, such as "works.farm.", or "".
 
   [[nodiscard]] bool stored() const { return role <= Role::Rows; }
 };

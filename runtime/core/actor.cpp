@@ -17,6 +17,7 @@ Actor::Actor(State& state, Runner& runner, Faults& faults, std::function<void(st
 void Actor::run_rules() {
   for (const Rule& rule : state_.model.rules) {
     const std::int64_t rows = rule.table == world_table ? 1 : state_.roster.settled_rows(rule.table);
+    const Stopwatch stopwatch(state_.timings, state_.timings.kernels[rule.kernel]);
     if (rows > 0) run_kernel(rule.kernel, rows);
   }
 }

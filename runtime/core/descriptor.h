@@ -323,6 +323,15 @@ struct Transfer {
   Kind kind;  ///< Real or Int.
 };
 
+/// The part of a kernel's work that is for one named value, or of a rule's for its exchanges.
+struct Share {
+  std::int32_t kernel;
+  Cost cost;
+  std::int32_t table;  ///< The entity that it is charged to.
+  const char* node;    ///< The instance that holds the value, such as "works.farm.", or "".
+  const char* name;    ///< Within that entity.
+};
+
 struct Descriptor {
   const char* name;
   std::int32_t cells;
@@ -345,6 +354,7 @@ struct Descriptor {
   List<Transfer> transfers;
   List<Scenario> scenarios;
   List<Script> tests;
+  List<Share> shares{};  ///< Empty unless it was compiled for a profile.
 };
 
 }  // namespace oikos::rt

@@ -40,11 +40,11 @@ Pool::~Pool() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-void Pool::run_job(std::int32_t chunks, Job job) {
+Clock::duration Pool::run_job(std::int32_t chunks, Job job) {
   const std::int32_t sharing = std::min(threads(), chunks);
   if (sharing < 2 || Clock::now() < alone_until_) {
     for (std::int32_t chunk = 0; chunk < chunks; ++chunk) job.call(job.context, chunk, 0);
-    return;
+    return {};
   }
   while (started() + 1 < sharing) workers_.emplace_back([this, thread = started() + 1] { serve(thread); });
 
@@ -61,6 +61,7 @@ void Pool::run_job(std::int32_t chunks, Job job) {
   if (waited > (closed - opened) * (sharing - 1)) {
     alone_until_ = finished + std::min<Clock::duration>(waited * rest_factor, longest_rest);
   }
+  return waited;
 }
 
 void Pool::open_batch(std::int32_t chunks, std::int32_t threads) {

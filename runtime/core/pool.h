@@ -6,7 +6,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "runtime/core/buffer.h"
+#include "runtime/core/timings.h"
 
 namespace oikos::rt {
 
@@ -27,17 +27,16 @@ class Pool {
   [[nodiscard]] std::int32_t started() const { return static_cast<std::int32_t>(workers_.size()); }
 
   /// Calls `work(chunk, thread)` once for each chunk, and returns when all are done. The caller is thread 0.
+  /// Gives the time that it spent waiting for the others.
   template <class Work>
-  void run(std::int32_t chunks, const Work& work) {
+  Clock::duration run(std::int32_t chunks, const Work& work) {
     const auto call = [](const void* context, std::int32_t chunk, std::int32_t thread) {
       (*static_cast<const Work*>(context))(chunk, thread);
     };
-    run_job(chunks, {call, &work});
+    return run_job(chunks, {call, &work});
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   struct Job {
     void (*call)(const void* context, std::int32_t chunk, std::int32_t thread);
     const void* context;
@@ -66,7 +65,7 @@ class Pool {
     std::condition_variable condition_;
   };
 
-  void run_job(std::int32_t chunks, Job job);
+  Clock::duration run_job(std::int32_t chunks, Job job);
   void open_batch(std::int32_t chunks, std::int32_t threads);
   void take_chunks(std::int32_t thread);
   void serve(std::int32_t thread);

@@ -16,6 +16,7 @@ std::int64_t divide_up(std::int64_t amount, std::int64_t by) { return (amount + 
 Runner::Runner(State& state, std::int32_t threads, std::int64_t chunk_operations)
     : state_(state),
       storage_(state.storage),
+      timings_(state.timings),
       kernels_(state.model.kernels),
       chunk_operations_(chunk_operations),
       contexts_(threads, Context{{serve}, this}),
@@ -41,12 +42,13 @@ std::int64_t Runner::serve(Worker* self, std::int64_t service, std::int64_t a, s
 void Runner::run_table(const Step& step) {
   const std::int64_t rows = storage_.rows(step.other);
   if (rows == 0) return;
+  const Stopwatch stopwatch(timings_, timings_.kernels[step.subject]);
   const Kernel kernel = kernels_[step.subject];
   Cell* cells = storage_.cells();
   const std::int64_t size = chunk_rows(step);
   if (size >= rows) return kernel(cells, 0, rows, &contexts_.front());
 
-  pool_.run(static_cast<std::int32_t>(divide_up(rows, size)), [&](std::int32_t chunk, std::int32_t thread) {
+  run_on_pool(divide_up(rows, size), [&](std::int32_t chunk, std::int32_t thread) {
     kernel(cells, chunk * size, std::min(rows, (chunk + 1) * size), &contexts_[thread]);
   });
   for (std::int32_t thread = 1; thread <= pool_.started(); ++thread) {

@@ -26,7 +26,7 @@ class Runner {
 
   /// Does a step of Action::Run.
   void run(const Step& step) {
-    if (step.other == world_table) {
+    if (step.other == world_table && !timings_.on) {
       kernels_[step.subject](storage_.cells(), 0, 1, &contexts_.front());
     } else {
       run_table(step);
@@ -37,7 +37,7 @@ class Runner {
   template <class Work>
   void share(std::int64_t jobs, std::int64_t operations, const Work& work) {
     if (pool_.threads() > 1 && jobs * operations >= 2 * chunk_operations_) {
-      return pool_.run(static_cast<std::int32_t>(jobs), [&](std::int32_t job, std::int32_t) { work(job); });
+      return run_on_pool(jobs, [&](std::int32_t job, std::int32_t) { work(job); });
     }
     for (std::int32_t job = 0; job < jobs; ++job) work(job);
   }
@@ -63,12 +63,19 @@ class Runner {
     Faults faults{};
   };
 
+  template <class Work>
+  void run_on_pool(std::int64_t chunks, const Work& work) {
+    const Clock::duration waited = pool_.run(static_cast<std::int32_t>(chunks), work);
+    if (timings_.on) timings_.waiting += waited;
+  }
+
   static std::int64_t serve(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c);
   void run_table(const Step& step);
   [[nodiscard]] std::int64_t chunk_rows(const Step& step) const;
 
   const State& state_;
   Storage& storage_;
+  Timings& timings_;
   List<Kernel> kernels_;
   std::int64_t chunk_operations_;
   const FaultFilter* filter_ = nullptr;

@@ -13,11 +13,13 @@ constexpr std::size_t look_ahead = 4096;
 
 void Settler::settle() {
   for (std::int32_t table = 0; table < state_.model.tables.count; ++table) {
+    const Stopwatch stopwatch(state_.timings, state_.timings.settling);
     moved_[table] = state_.roster.dead_rows(table) > 0;
     if (moved_[table]) compact(table);
     state_.roster.settle(table);
   }
   for (const auto& link : state_.links.all()) {
+    const Stopwatch stopwatch(state_.timings, state_.timings.regrouping);
     link->members.settle(moved_[link->column.table()] || moved_[link->column.parent()]);
   }
   ++state_.storage.integer(epoch_cell);

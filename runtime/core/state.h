@@ -8,6 +8,7 @@
 #include "runtime/core/roster.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/texts.h"
+#include "runtime/core/timings.h"
 
 namespace oikos::rt {
 
@@ -24,6 +25,7 @@ struct State {
   Keys keys{storage, roster, texts};
   Links links{storage, roster};
   bool settled = true;
+  Timings timings{std::vector<Clock::duration>(model.kernels.count)};
 };
 
 }  // namespace oikos::rt

@@ -31,6 +31,7 @@ inline void World::run_step(const Step& step) {
   } else if (step.action == Action::Swap) {
     state_.storage.swap(step.subject, step.other);
   } else if (step.action == Action::Group) {
+    const Stopwatch stopwatch(state_.timings, state_.timings.regrouping);
     state_.links.group(step.subject).build();
   }
 }

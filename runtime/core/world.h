@@ -76,6 +76,9 @@ class World {
   /// `observer` is told of what commands do from now on, and must last as long as the world runs.
   void observe(Observer& observer, Interests interests) { actor_.observe(&observer, interests); }
 
+  /// Once they are switched on, all that runs adds to them.
+  [[nodiscard]] Timings& timings() { return state_.timings; }
+
   /// The number of the next tick.
   [[nodiscard]] std::int64_t tick() const { return state_.storage.cells()[tick_cell].integer; }
   [[nodiscard]] std::int64_t seed() const { return state_.storage.cells()[seed_cell].integer; }

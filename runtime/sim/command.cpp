@@ -34,7 +34,7 @@ void add_number(CLI::App& app, const std::string& flag, const char* form, Target
       refuse_command(quote(flag) + " cannot be " + quote(text),
                      "give a whole number from " + std::to_string(bounds.least) + " to " + std::to_string(bounds.most));
     }
-    target = *number;
+    target = *number;  // NOLINT(bugprone-optional-value-conversion): only some targets are optional.
   };
   app.add_option_function<std::string>(flag, read, help)->type_name(form)->take_last();
 }
@@ -105,6 +105,7 @@ void add_run_flags(CLI::App& app, Options& options) {
   add_text(app, "--load", "FILE", options.load, "Carry on from a save");
   add_repeatable(app, "--drop", "NAME", options.drop, "Let --load discard a field, entity or key: Good.silk");
   app.add_flag("--hash", options.hash, "Print a hash of the final state on standard error");
+  app.add_flag("--profile", options.profile, "Print the time of a tick by entity, node and exchange on standard error");
   app.add_flag("--keep-going", options.keep_going, "Report faults and go on");
 }
 

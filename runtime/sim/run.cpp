@@ -15,6 +15,7 @@
 #include "runtime/sim/history.h"
 #include "runtime/sim/names.h"
 #include "runtime/sim/paths.h"
+#include "runtime/sim/profile.h"
 #include "runtime/sim/progress.h"
 #include "runtime/sim/report.h"
 #include "runtime/sim/saves/saves.h"
@@ -77,6 +78,8 @@ class Run {
         faults_(world.faults().count) {}
 
   ExitStatus run() {
+    world_.timings().on = options_.profile;
+    const rt::Clock::time_point began = rt::Clock::now();
     while (!ending_ && world_.tick() < end_tick_) {
       if (!scripts_.empty() && scripts_.front().tick == world_.tick()) {
         run_script();
@@ -85,10 +88,14 @@ class Run {
       }
       history_.write_events();
     }
+    const rt::Clock::duration spent = rt::Clock::now() - began;
     progress_.clear();
     report_->finish();
     output_.close();
     history_.finish(console_);
+    if (options_.profile) {
+      std::fputs(profile_text(world_, world_.timings(), world_.tick() - first_tick_, spent).c_str(), console_.err);
+    }
     if (ending_) console_.show(ending_->message);
     if (!ending_ && faults_ > 1) show_total();
     if (options_.hash) std::fprintf(console_.err, "hash: %016" PRIx64 "\n", rt::state_hash(world_));

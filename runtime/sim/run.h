@@ -29,6 +29,7 @@ struct Options {
   std::string save{};
   std::string load{};
   std::vector<std::string> drop{};
+  bool profile = false;
 };
 
 /// Shows faults as they happen, and then returns ExitStatus::Fault. Throws Failure for anything else that is wrong.
