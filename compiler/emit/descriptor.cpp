@@ -27,8 +27,8 @@ class DescriptorPrinter {
   explicit DescriptorPrinter(std::string& text) : text_(text) {}
 
   std::string print(const rt::Descriptor& descriptor, std::size_t kernel_count) {
-    const auto& [name, cells, texts, enums, tables, columns, groups, links, values, sites, guards, kernels, start, tick,
-                 invariants, rules, watch, exchanges, transfers, scenarios, tests, shares] = descriptor;
+    const auto& [name, cells, texts, enums, tables, columns, groups, links, values, sites, guards, kernels, start,
+                 prime, tick, invariants, rules, watch, exchanges, transfers, scenarios, tests, shares] = descriptor;
     std::vector<std::string> kernel_names(kernel_count);
     for (std::size_t i = 0; i < kernel_count; ++i) kernel_names[i] = kernel_name(i);
     return braces({print(name),
@@ -44,6 +44,7 @@ class DescriptorPrinter {
                    list("rt::Guard", guards),
                    array("rt::Kernel", kernel_names),
                    list("rt::Step", start),
+                   list("rt::Step", prime),
                    list("rt::Step", tick),
                    list("rt::Step", invariants),
                    list("rt::Rule", rules),

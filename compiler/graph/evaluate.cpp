@@ -176,6 +176,9 @@ Scalars Evaluator::apply(const Expr& expr, const Env& env) {
       operands.push_back(scalars(*operand, env.given(expr.builtin == Builtin::And ? left : op_(Not, left))));
     }
   }
+  // State is never NaN, and on the right it needs no test for one.
+  const bool extreme = expr.builtin == Builtin::Min || expr.builtin == Builtin::Max;
+  if (extreme && expr[0].op == Is::Read && model_.values[expr[0].index].stored()) std::swap(operands[0], operands[1]);
   const std::vector<Leaf> leaves = expr.salt != 0 ? leaves_of(model_, expr.type) : std::vector<Leaf>{};
   Scalars result;
   for (std::size_t key = 0; key < size(expr.type); ++key) {

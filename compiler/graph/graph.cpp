@@ -137,16 +137,17 @@ NodeId Graph::lookup(std::vector<double> table, NodeId index) {
 }
 
 std::string print(const Graph& graph, NodeId id) {
-  static constexpr std::array names{"constant", "cell", "local",  "row",     "item",   "carried", "compute", "math",
-                                    "data",     "load", "at",     "pack",    "slot",   "handle",  "id",      "member",
-                                    "ranked",   "ask",  "reduce", "iterate", "result", "store",   "fill",    "report"};
+  static constexpr std::array names{"constant", "cell",   "local",  "row",  "item",   "carried", "compute",
+                                    "math",     "data",   "load",   "at",   "pack",   "slot",    "handle",
+                                    "id",       "member", "ranked", "ask",  "reduce", "iterate", "result",
+                                    "store",    "fill",   "report", "carry"};
   const Node& node = graph[id];
   std::string text = fmt::format("%{} = ", static_cast<std::uint32_t>(id));
   if (node.op == Op::Constant && node.type == ir::Scalar::Real)
     return fmt::format("{}{:#}", text, std::bit_cast<double>(node.immediate));
   if (node.op == Op::Constant) return fmt::format("{}{}", text, node.immediate);
   text += node.op == Op::Compute ? name(node.arithmetic) : names[static_cast<std::size_t>(node.op)];
-  if (node.op == Op::Reduce) text += fmt::format(" {}", name(node.arithmetic));
+  if (node.op == Op::Reduce || node.op == Op::Carry) text += fmt::format(" {}", name(node.arithmetic));
   if (node.keys.column >= 0) text += fmt::format(" {}[{}]", graph.schema.notes[node.keys.column].name, node.keys.first);
   if (node.immediate != 0) text += fmt::format(" #{}", node.immediate);
   if (node.depth != 0) text += fmt::format(" depth {}", node.depth);

@@ -56,13 +56,21 @@ rt::Role role_of(const model::Value& value) {
 Layout::Layout(const model::Model& model, const model::Changes& changes, const std::vector<int>& homes, Graph& graph)
     : model_(model), schema_(graph.schema) {
   for (int entity = 0; entity < std::ssize(model.entities); ++entity) add_table(entity, changes);
+  model::Changes by_rules;
+  for (const model::Rule& rule : model.rules) {
+    for (const int exchange : rule.exchanges) by_rules.add(model.exchanges[exchange].changes);
+  }
   for (int index = 0; index < std::ssize(model.values); ++index) {
     const model::Value& value = model.values[index];
     declare(value);
     if (!value.stored()) continue;
     allocate(index, value, value.role == Role::Rows ? rt::Source::Flow : rt::Source::State);
     const bool commanded = changes.values.contains(index) && value.role != Role::Param;
-    for (const Keys& keys : storage_[index].keys) schema_.notes[keys.column].commanded = commanded;
+    const bool ruled = commanded && (value.role == Role::Link || by_rules.values.contains(index));
+    for (const Keys& keys : storage_[index].keys) {
+      schema_.notes[keys.column].commanded = commanded;
+      schema_.notes[keys.column].ruled = ruled;
+    }
   }
   for (const model::Value& value : model.values) {
     if (value.role == Role::Many && !groups_.contains(value.target)) add_group(value.target);

@@ -47,6 +47,7 @@ enum class Op : std::uint8_t {
   Store,   ///< (value) to this row of `keys`, or (value, index).
   Fill,    ///< (value, keep): to all of `keys`, unless `keep`.
   Report,  ///< (fault, a node best computed beside it) for guard `immediate`.
+  Carry,   ///< (identity, term): a Reduce over the rows of each parent or block, into its row of `keys`.
 };
 
 /// How a loop's position gives its Item.
@@ -108,6 +109,7 @@ struct Node {
   [[nodiscard]] bool inner() const { return free > 1 || op == Op::Iterate; }
   [[nodiscard]] bool cheap() const { return cost <= 10; }
   [[nodiscard]] bool is_loop() const { return op == Op::Reduce || op == Op::Iterate; }
+  [[nodiscard]] NodeId identity() const { return operands.end()[-2]; }
   [[nodiscard]] std::size_t carried() const { return (operands.size() - 3) / 2; }
 };
 

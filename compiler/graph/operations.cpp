@@ -217,7 +217,8 @@ Scalar Operations::of_reals(Builtin builtin, NodeId a, NodeId b, Span span) {
 NodeId Operations::extreme(ir::Arithmetic which, NodeId a, NodeId b) {
   if (graph.bits(a)) std::swap(a, b);
   const NodeId chosen = graph.compute(which, {b, a});
-  return graph[a].type == ir::Scalar::Real ? graph.select(graph.compute(NotEqual, {b, b}), b, chosen) : chosen;
+  const bool never_nan = graph[b].type != ir::Scalar::Real || graph.bits(b) || graph[b].op == Op::Load;
+  return never_nan ? chosen : graph.select(graph.compute(NotEqual, {b, b}), b, chosen);
 }
 
 Scalar Operations::apply(Builtin builtin, std::span<const Scalar> operands, Span span) {

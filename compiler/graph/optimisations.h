@@ -15,6 +15,9 @@ struct Optimisations {
   bool runs = true;         ///< Go through a table one parent at a time.
   bool permute = true;      ///< Look up a small bundle in a register.
   bool key_lanes = true;    ///< Sum the keys of a bundle side by side.
+  bool steady = true;       ///< Work out once what no tick changes.
+  bool carry = true;        ///< Take the next tick's sums while its state is being written.
+  bool alarm = true;        ///< Test for all of a row's faults at once.
   bool inline_undo = true;  ///< Undo a short exchange from registers, with no journal.
   bool cache = true;        ///< Keep an aggregate that a command has read until something changes it.
   bool machine = true;      ///< Run LLVM's optimiser on hot kernels.
@@ -28,6 +31,9 @@ inline constexpr auto optimisation_names = std::to_array<std::pair<std::string_v
     {"runs", &Optimisations::runs},
     {"permute", &Optimisations::permute},
     {"key-lanes", &Optimisations::key_lanes},
+    {"steady", &Optimisations::steady},
+    {"carry", &Optimisations::carry},
+    {"alarm", &Optimisations::alarm},
     {"inline-undo", &Optimisations::inline_undo},
     {"cache", &Optimisations::cache},
     {"machine", &Optimisations::machine},

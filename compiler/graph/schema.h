@@ -15,7 +15,8 @@ namespace oikos::graph {
 /// What the compiler knows of a column, beyond what the runtime needs.
 struct ColumnNote {
   std::string name;
-  bool commanded = false;  ///< A rule may write it.
+  bool commanded = false;  ///< A command may write it.
+  bool ruled = false;      ///< So may a rule, in any tick.
   bool latched = false;
   int group = -1;  ///< The one that it is a part of.
 };

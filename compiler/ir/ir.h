@@ -41,7 +41,7 @@ enum class Op : std::uint8_t {
   // I32 sign-extended; a store truncates. A pointer is loaded as an I64 element. Bools are never loaded or stored.
   Load,    ///< (pointer, scalar index): as many neighbouring elements as the result has lanes.
   Gather,  ///< (pointer, indices), all in range.
-  Store,   ///< (pointer, scalar index, value), or with a fourth operand, a scalar count in 1..lanes-1, only the first
+  Store,   ///< (pointer, scalar index, value), or with a fourth operand, a scalar count in 0..lanes-1, only the first
            ///< `count` lanes; the other elements are neither read nor written.
 
   // Control. A value can be used in the rest of its block, and in the blocks within that.

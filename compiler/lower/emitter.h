@@ -47,21 +47,34 @@ class Emitter {
  private:
   using Node = graph::Node;
   using Value = ir::Value;
-  /// One Reduce, or a pack of them with one in each lane.
+  /// One Reduce or Carry, or a pack of them with one in each lane.
   struct Total {
-    Nodes loops;
+    Nodes sums;
     Accumulator accumulator;
   };
+  using FrameOf = std::function<Frame(Rows)>;
 
   // kernel.cpp
   void write_rows(Value first, Value end, Frame frame);
-  void write_outputs(Value count);
+  void write_runs(Frame frame);
+  void write_family(const Nodes& carries, const Frame& family);
+  /// The slots of one parent's members, or of one block.
+  std::pair<Value, Value> rows_under(int table, Value parent);
+
+  // outputs.cpp. A `count` is of the lanes that hold rows; only that of `store` must be less than the width.
+  std::vector<Write> prepare_outputs(std::optional<Value> count);
+  void guard_outputs(const Nodes& outputs);
+  Value alarm(Nodes faults, std::set<NodeId> reals);
   void add_writes(NodeId id, std::vector<Write>& writes);
-  void fill(const Node& node, Value count);
-  void store(const std::vector<Write>& writes, Value count);
-  void report(const Node& node);
+  void fill(const Node& node, std::optional<Value> count);
+  void store(const std::vector<Write>& writes, std::optional<Value> count);
+  void store_up_to(const std::vector<Write>& writes, std::optional<Value> count);
   Value faulted(NodeId fault);
   Value site_of(NodeId fault);
+  [[nodiscard]] bool computed_here(NodeId id) const;
+  /// The first operand, if the node is that operation and is worked out here.
+  [[nodiscard]] std::optional<NodeId> operand_of(NodeId id, ir::Arithmetic op) const;
+  [[nodiscard]] std::optional<NodeId> tested_for_finite(NodeId condition) const;
 
   // live.cpp
   void write_statement(const graph::Statement& statement);
@@ -101,8 +114,12 @@ class Emitter {
 
   // reductions.cpp
   void reduce(const Nodes& loops);
-  void add_full_turn(std::vector<Total>& totals, Value position, bool lanes);
-  void add_terms(std::vector<Total>& totals, Frame frame, Value position, std::optional<Value> count);
+  /// Calls `body(position, count)` for each full vector of `rows`, and then with the count of those left.
+  void for_each_vector(Value first, Value end, int rows, const std::function<void(Value, std::optional<Value>)>& body);
+  std::vector<Total> open_totals(const Nodes& sums, int rows);
+  std::map<NodeId, Value> close_totals(std::vector<Total>& totals);
+  void add_turn(std::vector<Total>& totals, Rows position, std::optional<Value> count);
+  void add_terms(std::vector<Total>& totals, Value position, std::optional<Value> count, const FrameOf& frame_of);
   Value across(const Nodes& terms, Frame& row, int lane);
 
   const graph::Graph& graph_;

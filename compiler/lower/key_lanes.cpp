@@ -46,6 +46,10 @@ Nodes operands_at(const graph::Graph& graph, const Nodes& nodes, std::size_t pla
   return operands;
 }
 
+Nodes terms_of(const graph::Graph& graph, const Nodes& sums) {
+  return operands_at(graph, sums, graph[sums[0]].operands.size() - 1);
+}
+
 bool all_same(const Nodes& nodes) { return std::ranges::count(nodes, nodes[0]) == std::ssize(nodes); }
 
 bool all_invariant(const graph::Graph& graph, const Nodes& nodes, int depth) {
@@ -59,7 +63,7 @@ std::vector<Nodes> pack_sums(const graph::Graph& graph, const Nodes& loops, int 
   for (std::size_t i = 0; i < loops.size(); i += packs.back().size()) {
     const Nodes pack(loops.data() + i, loops.data() + std::min(i + width, loops.size()));
     const bool pays = graph.optimisations.key_lanes && std::ssize(pack) == width && std::ranges::all_of(pack, is_sum) &&
-                      count_lookups(graph, operands_at(graph, pack, 3), graph[pack[0]].depth) > 0;
+                      count_lookups(graph, terms_of(graph, pack), graph[pack[0]].depth) > 0;
     packs.push_back(pays ? pack : Nodes{loops[i]});
   }
   return packs;

@@ -6,11 +6,12 @@
 
 namespace oikos::lower {
 
-/// Splits Reduces over one source into packs: each is `width` of them, or else one.
+/// Splits Reduces or Carries over one source into packs: each is `width` of them, or else one.
 std::vector<graph::Nodes> pack_sums(const graph::Graph& graph, const graph::Nodes& loops, int width);
 
 /// Operand number `place` of each.
 graph::Nodes operands_at(const graph::Graph& graph, const graph::Nodes& nodes, std::size_t place);
+graph::Nodes terms_of(const graph::Graph& graph, const graph::Nodes& sums);
 
 bool all_same(const graph::Nodes& nodes);
 /// Whether they are reals that do not depend on the loop at `depth`.

@@ -123,6 +123,7 @@ Lowered lower(const model::Model& model, graph::Program& program, const schedule
       .guards = list(schema.guards),
       .kernels = {},
       .start = writer.phase(schedule.start),
+      .prime = writer.phase(schedule.prime),
       .tick = writer.phase(schedule.tick),
       .invariants = writer.phase(schedule.invariants),
       .rules = list_each(schema, model.rules, describe_rule),

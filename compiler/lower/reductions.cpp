@@ -39,73 +39,89 @@ Value Emitter::across(const Nodes& terms, Frame& row, int lane) {
   return b_.compute(first.arithmetic, std::move(parts));
 }
 
-// `count` is the number of lanes that hold rows, if not all do.
-void Emitter::add_terms(std::vector<Total>& totals, Frame frame, Value position, std::optional<Value> count) {
-  const auto holds_row = [&](Value lane) { return count ? b_.compute(Less, {lane, *count}) : b_.boolean(true); };
-  const Value mask = frame.mask = count ? holds_row(b_.iota()) : b_.boolean(true);
-  within(std::move(frame), [&] {
-    Nodes terms;
-    for (const Total& total : totals) std::ranges::copy(operands_at(graph_, total.loops, 3), back_inserter(terms));
-    write_loops(terms);
-    for (auto& [loops, accumulator] : totals) {
-      const Node& loop = graph_[loops[0]];
-      const Value identity = value(loop.operands[2]);
-      if (loops.size() == 1) {
-        accumulator.add(b_.compute(Select, {mask, value(loop.operands[3]), identity}));
-        continue;
-      }
-      for (int lane = 0; lane < b_.width(); ++lane) {
-        Frame row = turn(loop, {b_.compute(Add, {position, b_.integer(lane)})}, b_.boolean(true));
-        const Value term = across(operands_at(graph_, loops, 3), row, lane);
-        accumulator.add(b_.compute(Select, {holds_row(b_.integer(lane)), term, identity}));
-      }
+// Of the open frame. `count` is the number of lanes that hold rows, if not all do.
+void Emitter::add_terms(std::vector<Total>& totals, Value position, std::optional<Value> count,
+                        const FrameOf& frame_of) {
+  Nodes terms;
+  for (const Total& total : totals) std::ranges::copy(terms_of(graph_, total.sums), back_inserter(terms));
+  write_loops(terms);
+  for (auto& [sums, accumulator] : totals) {
+    const Node& sum = graph_[sums[0]];
+    const auto add = [&](Value lanes, Value term) {
+      accumulator.add(count ? b_.compute(Select, {b_.compute(Less, {lanes, *count}), term, value(sum.identity())})
+                            : term);
+    };
+    if (sums.size() == 1) {
+      add(b_.iota(), value(sum.operands.back()));
+      continue;
     }
-  });
+    for (int lane = 0; lane < b_.width() - (count ? 1 : 0); ++lane) {
+      Frame row = frame_of({b_.compute(Add, {position, b_.integer(lane)})});
+      add(b_.splat(b_.integer(lane)), across(terms_of(graph_, sums), row, lane));
+    }
+  }
 }
 
-void Emitter::add_full_turn(std::vector<Total>& totals, Value position, bool lanes) {
-  Frame frame = turn(graph_[totals[0].loops[0]], {position, lanes}, b_.boolean(true));
-  if (!graph_.optimisations.runs || !b_.is_vector(frame.item.slots) || totals.size() < sums_worth_a_test) {
-    return add_terms(totals, frame, position, {});
-  }
+void Emitter::add_turn(std::vector<Total>& totals, Rows position, std::optional<Value> count) {
+  const auto frame_of = [&](Rows rows) { return turn(graph_[totals[0].sums[0]], rows, b_.boolean(true)); };
+  Frame frame = frame_of(position);
+  if (count) frame.mask = b_.compute(Less, {b_.iota(), *count});
+  const auto add = [&] { within(frame, [&] { add_terms(totals, position.slots, count, frame_of); }); };
+  const bool gathers = b_.is_vector(frame.item.slots);
+  if (count || !graph_.optimisations.runs || !gathers || totals.size() < sums_worth_a_test) return add();
+
   // The members of a group that is not the home often still lie together, and a load is far cheaper than a gather.
   const Rows run{b_.first(frame.item.slots), true};
   const Value scattered = b_.any(b_.compute(NotEqual, {frame.item.slots, columns_.slots(run)}));
-  b_.when(scattered, [&] { add_terms(totals, frame, position, {}); });
+  b_.when(scattered, add);
   frame.item = run;
-  b_.when(b_.compute(Not, {scattered}), [&] { add_terms(totals, frame, position, {}); });
+  b_.when(b_.compute(Not, {scattered}), add);
+}
+
+std::vector<Emitter::Total> Emitter::open_totals(const Nodes& sums, int rows) {
+  std::vector<Total> totals;
+  for (const Nodes& pack : pack_sums(graph_, sums, rows)) {
+    const Value identity = value(graph_[pack[0]].identity());
+    totals.push_back(
+        {pack, {b_, graph_[pack[0]].arithmetic, rows > 1 ? b_.splat(identity) : identity, pack.size() > 1 ? 1 : rows}});
+  }
+  return totals;
+}
+
+std::map<NodeId, Value> Emitter::close_totals(std::vector<Total>& totals) {
+  std::map<NodeId, Value> results;
+  for (auto& [pack, accumulator] : totals) {
+    const Value total = accumulator.total();
+    for (int lane = 0; lane < std::ssize(pack); ++lane)
+      results[pack[lane]] = b_.first(lane == 0 ? total : b_.swap(total, lane));
+  }
+  return results;
+}
+
+void Emitter::for_each_vector(Value first, Value end, int rows,
+                              const std::function<void(Value, std::optional<Value>)>& body) {
+  const Value last_full = b_.compute(Subtract, {end, b_.integer(rows)});
+  const Value next = b_.variable(first);
+  b_.loop([&] {
+    const Value position = b_.get(next);
+    b_.break_unless(b_.compute(LessEqual, {position, last_full}));
+    body(position, {});
+    b_.set(next, b_.compute(Add, {position, b_.integer(rows)}));
+  });
+  if (rows == 1) return;
+  const Value position = b_.get(next);
+  body(position, b_.compute(Subtract, {end, position}));
 }
 
 void Emitter::reduce(const Nodes& loops) {
   const Node& shape = graph_[loops[0]];
-  const Node& a_term = graph_[shape.operands[3]];
+  const Node& a_term = graph_[shape.operands.back()];
   const int rows = a_term.reduces && a_term.inner() ? 1 : b_.width();
-  std::vector<Total> totals;
-  for (const Nodes& pack : pack_sums(graph_, loops, rows)) {
-    const Value identity = value(graph_[pack[0]].operands[2]);
-    totals.push_back(
-        {pack, {b_, graph_[pack[0]].arithmetic, rows > 1 ? b_.splat(identity) : identity, pack.size() > 1 ? 1 : rows}});
-  }
-
-  const Value end = value(shape.operands[1]);
-  const Value last_full = b_.compute(Subtract, {end, b_.integer(rows)});
-  const Value next = b_.variable(value(shape.operands[0]));
-  b_.loop([&] {
-    const Value position = b_.get(next);
-    b_.break_unless(b_.compute(LessEqual, {position, last_full}));
-    add_full_turn(totals, position, rows > 1);
-    b_.set(next, b_.compute(Add, {position, b_.integer(rows)}));
-  });
-  if (rows > 1) {
-    const Value position = b_.get(next);
-    add_terms(totals, turn(shape, {position, true}, b_.boolean(true)), position, b_.compute(Subtract, {end, position}));
-  }
-
-  for (auto& [pack, accumulator] : totals) {
-    const Value total = accumulator.total();
-    for (int lane = 0; lane < std::ssize(pack); ++lane)
-      frames_.back().known[pack[lane]] = {b_.first(lane == 0 ? total : b_.swap(total, lane))};
-  }
+  std::vector<Total> totals = open_totals(loops, rows);
+  const Value first = value(shape.operands[0]);
+  for_each_vector(first, value(shape.operands[1]), rows,
+                  [&](Value position, std::optional<Value> count) { add_turn(totals, {position, rows > 1}, count); });
+  for (const auto& [loop, total] : close_totals(totals)) frames_.back().known[loop] = {total};
 }
 
 }  // namespace oikos::lower

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/schedule/foresight.h"
 #include "compiler/schedule/sweeps.h"
 
 namespace oikos::schedule {
@@ -22,6 +23,16 @@ class Scheduler {
  public:
   Scheduler(graph::Graph& graph, NeedsCache& needs, When when) : graph_(graph), needs_(needs), plan_{when} {}
 
+  /// Takes these nodes from where an earlier phase has kept them.
+  void inherit(const Plan& earlier, const Nodes& nodes) {
+    for (const NodeId id : nodes) {
+      plan_.kept[id] = {-1, earlier.kept.at(id).keys};
+      owners_[id] = -1;
+      placed_.insert(id);
+    }
+  }
+
+  /// What is not an effect is kept.
   Plan run(const graph::Phase& phase) && {
     std::size_t after_kernels = 0;
     for (const auto& entry : phase) {
@@ -30,6 +41,9 @@ class Scheduler {
         continue;
       }
       for (const Sweep& sweep : plan_sweeps(graph_, needs_, std::get<Nodes>(entry), placed_)) cut(sweep);
+      for (const NodeId id : std::get<Nodes>(entry)) {
+        if (!graph_[id].is_effect()) keep(id);
+      }
       after_kernels = plan_.steps.size();
     }
     for (int kernel = static_cast<int>(plan_.kernels.size()); kernel-- > 0;) complete(kernel);
@@ -48,11 +62,14 @@ class Scheduler {
       const Node& node = graph_[id];
       if (size >= limit && (node.op != Op::Result || id == sweep.nodes[0])) {
         plan_.steps.push_back({rt::Action::Run, static_cast<int>(plan_.kernels.size()), sweep.table, {}});
-        plan_.kernels.push_back({sweep.table, sweep.reduces});
+        plan_.kernels.push_back({sweep.table, sweep.table, sweep.reduces});
         size = 0;
       }
       owners_[id] = static_cast<int>(plan_.kernels.size()) - 1;
       if (node.is_effect()) plan_.kernels.back().outputs.push_back(id);
+      if (node.op == Op::Carry) {
+        plan_.steps.back().other = plan_.kernels.back().over = graph_.schema.columns[node.keys.column].table;
+      }
       size += needs_[id].size;
       for (const Need& need : needs_[id].nodes) size += placed_.contains(need.node) ? 0 : graph_[need.node].cost;
       if (!graph_.optimisations.fuse && (node.is_effect() || node.is_loop())) size = limit;
@@ -145,7 +162,7 @@ void print(const graph::Graph& graph, const Plan& plan, std::string& text) {
 }  // namespace
 
 std::string_view name(When when) {
-  return std::array{"start", "tick", "invariants", "watch", "act", "script"}[static_cast<std::size_t>(when)];
+  return std::array{"start", "prime", "tick", "invariants", "watch", "act", "script"}[static_cast<std::size_t>(when)];
 }
 
 Schedule make_schedule(graph::Program& program) {
@@ -153,13 +170,23 @@ Schedule make_schedule(graph::Program& program) {
   const auto plan = [&](const graph::Phase& phase, When when) {
     return Scheduler(program.graph, needs, when).run(phase);
   };
-  return {plan(program.start, When::Start), plan(program.tick, When::Tick), plan(program.invariants, When::Invariants),
+  graph::Phase tick = program.tick;
+  const Foresight foresight = foresee(program.graph, needs, std::get<Nodes>(tick[0]));
+  const Plan prime = plan({foresight.primed}, When::Prime);
+  for (const auto& [sum, carry] : foresight.carried) {
+    std::get<Nodes>(tick[0]).push_back(carry);
+    tick.emplace_back(rt::Step{rt::Action::Swap, prime.kept.at(sum).keys.column, program.graph[carry].keys.column, {}});
+  }
+  Scheduler ticker(program.graph, needs, When::Tick);
+  ticker.inherit(prime, foresight.primed);
+  return {plan(program.start, When::Start), prime,
+          std::move(ticker).run(tick),      plan(program.invariants, When::Invariants),
           plan(program.watch, When::Watch), plan_caches(program)};
 }
 
 std::string print(const graph::Graph& graph, const Schedule& schedule) {
   std::string text;
-  for (const Plan* plan : {&schedule.start, &schedule.tick, &schedule.invariants, &schedule.watch})
+  for (const Plan* plan : {&schedule.start, &schedule.prime, &schedule.tick, &schedule.invariants, &schedule.watch})
     print(graph, *plan, text);
   return text;
 }

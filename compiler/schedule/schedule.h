@@ -6,12 +6,13 @@
 
 namespace oikos::schedule {
 
-enum class When : std::uint8_t { Start, Tick, Invariants, Watch, Act, Script };
+enum class When : std::uint8_t { Start, Prime, Tick, Invariants, Watch, Act, Script };
 
 std::string_view name(When when);
 
 struct Kernel {
   int table;
+  int over;      ///< The table whose rows its range counts: its own, or that of the sums that it carries.
   bool reduces;  ///< It takes one row at a time, and its loops have the lanes.
   bool reads_home = false;
   Nodes outputs{};  ///< Its effects, and the nodes that it keeps. It works out whatever these need.
@@ -20,7 +21,7 @@ struct Kernel {
 
 /// A node that one kernel stores for later ones.
 struct Kept {
-  int kernel;
+  int kernel;  ///< -1 if it is known before the phase begins.
   graph::Keys keys;
 };
 
@@ -33,7 +34,7 @@ struct Plan {
 };
 
 struct Schedule {
-  Plan start, tick, invariants, watch;
+  Plan start, prime, tick, invariants, watch;
   Caches caches;
 };
 

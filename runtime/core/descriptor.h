@@ -346,6 +346,8 @@ struct Descriptor {
   List<Guard> guards;
   List<Kernel> kernels;
   Phase start;
+  /// Works out what ticks take as known. It runs before a tick unless the state is as the last one left it.
+  Phase prime;
   Phase tick;        ///< Flow and Latch. Then come the invariants and the rules, and then the tick advances.
   Phase invariants;  ///< Only Runs. A kernel over a table reads only its own row and what the world's kernels store.
   List<Rule> rules;

@@ -19,7 +19,10 @@ World::World(const Descriptor& model, const Settings& settings)
       loaded_(settings.loaded),
       runner_(state_, settings.threads, settings.chunk_operations),
       settler_(state_, runner_),
-      actor_(state_, runner_, faults_, [this](std::int64_t ticks) { run_ticks(ticks); }) {
+      actor_(state_, runner_, faults_, [this](std::int64_t ticks) {
+        primed_ = false;
+        run_ticks(ticks);
+      }) {
   state_.storage.integer(seed_cell) = settings.seed;
   state_.storage.integer(tick_cell) = settings.tick;
   state_.storage.integer(epoch_cell) = 1;
@@ -102,14 +105,15 @@ void World::run(std::int64_t ticks) {
 }
 
 void World::run_ticks(std::int64_t ticks) {
+  if (ticks <= 0 || faults_.count > 0) return;
+  settle();
+  if (!std::exchange(primed_, true)) run_phase(model().prime);
   if (model().rules.count > 0 || model().invariants.count > 0) {
     for (; ticks > 0 && faults_.count == 0; --ticks) run_whole_tick();
     return;
   }
-  if (ticks <= 0 || faults_.count > 0) return;
 
   // With nothing to do between flows, a tick of a small model takes only nanoseconds.
-  settle();
   const Phase phase = model().tick;
   const Faults& found = runner_.faults();
   Cell* cells = state_.storage.cells();
@@ -141,7 +145,9 @@ void World::watch(const FaultFilter& wanted) {
 
 std::optional<ScriptFailure> World::run_script(const Script& script) {
   faults_ = {};
-  return actor_.run_script(script);
+  auto failure = actor_.run_script(script);
+  primed_ = false;
+  return failure;
 }
 
 void World::run_phase(Phase phase) {

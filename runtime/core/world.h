@@ -110,6 +110,7 @@ class World {
 
   State state_;
   bool loaded_;
+  bool primed_ = false;
   Faults faults_;
   Runner runner_;
   Settler settler_;

@@ -115,6 +115,7 @@ TEST_CASE("a descriptor comes through whole, whatever its texts hold") {
                              .guards = list(guards),
                              .kernels = {},
                              .start = {steps.data(), 1},
+                             .prime = {},
                              .tick = list(steps),
                              .invariants = {&steps[1], 1},
                              .rules = list(rules),

@@ -215,27 +215,17 @@ class Sketch {
     std::vector<Step> whole_start = start;
     whole_start.push_back({Action::Cluster, -1, -1, {}});
     const Enum good{"Good", keep<const char*>({"grain", "coal"}), keep<const char*>({"", ""})};
-    return model_ = {"sketch",
-                     cells_,
-                     list_of(texts),
-                     keep<Enum>({good}),
-                     list_of(tables),
-                     list_of(columns),
-                     list_of(groups),
-                     list_of(links),
-                     list_of(values),
-                     list_of(sites_),
-                     list_of(guards_),
-                     list_of(kernels),
-                     keep(whole_start),
-                     list_of(tick),
-                     list_of(invariants),
-                     list_of(rules),
-                     {},
-                     list_of(exchanges),
-                     list_of(transfers),
-                     list_of(scenarios),
-                     list_of(tests)};
+    return model_ = {"sketch",           cells_,
+                     list_of(texts),     keep<Enum>({good}),
+                     list_of(tables),    list_of(columns),
+                     list_of(groups),    list_of(links),
+                     list_of(values),    list_of(sites_),
+                     list_of(guards_),   list_of(kernels),
+                     keep(whole_start),  {},
+                     list_of(tick),      list_of(invariants),
+                     list_of(rules),     {},
+                     list_of(exchanges), list_of(transfers),
+                     list_of(scenarios), list_of(tests)};
   }
 
   std::vector<const char*> texts{""};
