@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "compiler/emit/build.h"
 #include "compiler/jit/jit.h"
 #include "runtime/sim/run_tests.h"
@@ -31,12 +29,6 @@ ExitStatus with_code(const std::string& model, const Settings& settings,
   return use(descriptor);
 }
 
-void refuse_to_overwrite(const std::string& model, const std::string& output) {
-  std::error_code missing;
-  if (!std::filesystem::equivalent(model, output, missing)) return;
-  throw sim::Failure(ExitStatus::BadCommand, {{fmt::format("the output `{}` is the model itself", output)}});
-}
-
 }  // namespace
 
 ExitStatus check(const std::string& model, Settings settings, bool json) {
@@ -49,7 +41,7 @@ ExitStatus check(const std::string& model, Settings settings, bool json) {
 }
 
 ExitStatus run(const std::string& model, Settings settings, const sim::Options& options) {
-  for (const std::string& output : {options.out, options.events, options.save}) refuse_to_overwrite(model, output);
+  settings.outputs = {options.out, options.events, options.save};
   settings.watch = options.watch;
   settings.scenario = options.scenario;
   settings.profile = options.profile;
@@ -57,7 +49,7 @@ ExitStatus run(const std::string& model, Settings settings, const sim::Options& 
 }
 
 ExitStatus build(const std::string& model, Settings settings, const std::string& output, bool native) {
-  refuse_to_overwrite(model, output);
+  settings.outputs = {output};
   settings.watch_outs = true;
   settings.profile = true;
   const auto compilation = compile(model, settings);

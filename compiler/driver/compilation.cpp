@@ -8,6 +8,7 @@
 #include "lang/parse/load.h"
 #include "lang/syntax/print.h"
 #include "runtime/sim/data/file.h"
+#include "runtime/sim/paths.h"
 #include "runtime/sim/watch_path.h"
 
 namespace oikos {
@@ -29,6 +30,15 @@ graph::Request request_for(const model::Model& model, const Settings& settings) 
   return {settings.optimisations, watched, settings.tests, settings.scenario, settings.profile};
 }
 
+void refuse_to_overwrite(const Compilation& result, const std::vector<std::string>& outputs) {
+  std::vector<std::string> inputs = result.model->data_files;
+  for (const model::Entity& entity : result.model->entities) inputs.push_back(entity.file.value_or(""));
+  for (std::uint32_t file = 0; file < result.sources.size(); ++file) inputs.push_back(result.sources.file(file).path);
+  for (const std::string& output : outputs) {
+    for (const std::string& input : inputs) sim::refuse_to_overwrite(input, output);
+  }
+}
+
 void run_stages(Compilation& result, const std::string& path, const Settings& settings) {
   const auto stop = [&](std::string_view stage, const auto& print) {
     if (result.diagnostics.empty() && settings.dump == stage) result.dump = print();
@@ -39,6 +49,7 @@ void run_stages(Compilation& result, const std::string& path, const Settings& se
   if (settings.dump == "ast" && stop("ast", [&] { return print(syntax); })) return;
 
   const model::Model& model = result.model.emplace(check(syntax, result.sources, result.diagnostics));
+  refuse_to_overwrite(result, settings.outputs);
   if (stop("model", [&] { return print(model); })) return;
 
   result.program = graph::build_program(model, result.sources, request_for(model, settings), result.diagnostics);

@@ -88,6 +88,7 @@ class CommandWriter {
   void run(const Step& step, Env& env);
   void perform(const Step& step, Env& env);
   void call(const Step& step, Env& env);
+  std::pair<NodeId, std::function<Val(NodeId)>> snapshot_list(const model::Expr& list, const Env& env);
   void repeat(const Step& step, const Env& env);
   void set_out(const Step& step, const Env& env);
 

@@ -313,6 +313,10 @@ Scalars Evaluator::scalars(const Expr& expr, const Env& env) {
     case Is::Id:
       result = scalars(expr[0], env);
       return {{graph_.id(expr[0].type.index, result[0].value), result[0].fault}};
+    case Is::Alive:
+      result = scalars(expr[0], env);
+      if (!live_) return {{graph_.boolean(true), result[0].fault}};
+      return {{op_(Not, graph_.dead(expr[0].type.index, result[0].value)), result[0].fault}};
     case Is::Read:
     case Is::Key:
     case Is::Field:

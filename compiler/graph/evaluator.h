@@ -76,7 +76,8 @@ class Evaluator {
   /// A computed value, for its own row. Unless this is live, all that it reads must have been defined.
   Scalars define(int index);
   [[nodiscard]] const Scalars& defined(int value) const { return *computed_[value]; }
-  Scalars start_value(int index, NodeId row);
+  /// `birth` is the turn of the attempt that spawns the row, if one does.
+  Scalars start_value(int index, NodeId row, const Turn& birth = {});
   Env start_of(const model::Value& value, NodeId row);
   /// The place in a delay's ring that is `ahead` of this tick's.
   std::optional<NodeId> ring_index(const Keys& keys, int ahead);

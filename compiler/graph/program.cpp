@@ -24,7 +24,10 @@ class PhaseBuilder {
 
   Phase start(const std::vector<int>& levels) {
     std::map<int, std::vector<int>> by_level;
-    for (const int value : needed_by(where(&model::Value::stored))) by_level[levels[value]].push_back(value);
+    for (const int value : needed_by(where(&model::Value::stored))) {
+      by_level[levels[value]].push_back(value);
+      list_uses(value);
+    }
     Phase phase;
     for (const auto& [level, values] : by_level) {
       for (const int value : values) {
@@ -73,11 +76,7 @@ class PhaseBuilder {
     for (const int value : needed_by(wanted)) {
       if (is_live(value)) continue;
       append(effects, effects_[value]);
-      std::vector<std::int32_t> uses;
-      for (const model::Read& read : model_.values[value].reads) {
-        if (!is_live(read.value)) uses.push_back(read.value);
-      }
-      schema_.values[value].uses = schema_.keep(std::move(uses));
+      list_uses(value);
     }
     return effects.empty() ? Phase{} : Phase{effects};
   }
@@ -105,6 +104,14 @@ class PhaseBuilder {
     }
     std::ranges::sort(values);
     return values;
+  }
+
+  void list_uses(int value) {
+    std::vector<std::int32_t> uses;
+    for (const model::Read& read : model_.values[value].reads) {
+      if (!model_.values[read.value].stored()) uses.push_back(read.value);
+    }
+    schema_.values[value].uses = schema_.keep(std::move(uses));
   }
 
   Nodes effects_of(const std::vector<int>& values) {

@@ -13,10 +13,16 @@ using enum ir::Arithmetic;
 using model::Action;
 using rt::Outcome;
 
+bool has(const model::Step& step, Action first, Action last) {
+  const auto within = [&](const model::Step& inner) { return has(inner, first, last); };
+  return (step.action >= first && step.action <= last) || std::ranges::any_of(step.body, within) ||
+         std::ranges::any_of(step.otherwise, within);
+}
+
 /// Whether a step only steers the script, and so is not made all-or-nothing.
 bool steers(const model::Step& step) {
-  return step.action <= Action::LetElse || step.action == Action::Run || step.action == Action::Attempt ||
-         std::ranges::any_of(step.body, steers) || std::ranges::any_of(step.otherwise, steers);
+  return !has(step, Action::Transfer, Action::Try) || has(step, Action::Attempt, Action::Attempt) ||
+         has(step, Action::Run, Action::Run);
 }
 
 }  // namespace

@@ -39,14 +39,30 @@ void CommandWriter::call(const Step& step, Env& env) {
   if (step.local >= 0) env = env.with(step.local, hold(result, callee.result));
 }
 
+// A plain range is held as its two ends, however long it is.
+std::pair<NodeId, std::function<Val(NodeId)>> CommandWriter::snapshot_list(const model::Expr& list, const Env& env) {
+  const Val value = evaluator_.evaluate(list, env);
+  if (list.op == model::Op::Each && list[0].op == model::Op::Range && list[1].op == model::Op::Array) {
+    const Part& part = value.array->front();
+    const Nodes ends = snapshot({{part.loop->source.first, part.keep.fault}, op_.clean(part.loop->source.end)});
+    const NodeId count = op_(Subtract, ends[1], ends[0]);
+    const NodeId most = number(std::numeric_limits<std::int64_t>::max());
+    return {graph_.select(op_(Less, count, number(0)), most, count),
+            [this, ends](NodeId position) { return Val{{op_.clean(op_(Add, ends[0], position))}}; }};
+  }
+  const std::shared_ptr<const Loop> loop = hold(value, list.type).array->front().loop;
+  return {loop->source.end, [loop](NodeId position) {
+            Nodes none;
+            return loop->each(position, none)[0].element;
+          }};
+}
+
 void CommandWriter::repeat(const Step& step, const Env& env) {
   const model::Expr& list = *step.operands[0];
   const model::Type& element = list.type.element();
-  const Val held = hold(evaluator_.evaluate(list, env), list.type);
-  const Loop& loop = *held.array->front().loop;
-  count_to(loop.source.end, [&](NodeId position) {
-    Nodes none;
-    const Val item = hold(loop.each(position, none)[0].element, element);
+  const auto [count, element_at] = snapshot_list(list, env);
+  count_to(count, [&](NodeId position) {
+    const Val item = hold(element_at(position), element);
     const bool is_row = element.is(model::Kind::Row);
     Env inner = env.with(step.local, item);
     inner.turn = env.turn + Turn{0, {is_row ? graph_.id(element.index, item.scalars[0].value) : position, position}};

@@ -40,12 +40,14 @@ Scalars Evaluator::define(int index) {
   return *(computed_[index] = std::move(result));
 }
 
-Scalars Evaluator::start_value(int index, NodeId row) {
+Scalars Evaluator::start_value(int index, NodeId row, const Turn& birth) {
   const model::Value& value = model_.values[index];
   if (value.definition == nullptr) return zero(value.type);
   const std::vector<Leaf> leaves = leaves_of(model_, value.type);
   forget_calls();
-  Scalars result = scalars(*value.definition, start_of(value, row));
+  Env env = start_of(value, row);
+  env.turn = env.turn + birth;
+  Scalars result = scalars(*value.definition, env);
   clear_absent(op_, leaves, result);
   keep_finite(op_, leaves, result, zero(value.type), value.definition->span);
   return result;

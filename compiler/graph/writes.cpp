@@ -166,7 +166,7 @@ void CommandWriter::spawn(const Step& step, Env& env) {
   for (std::size_t i = 0; i < given.size(); ++i) initialise(step.fields[i], row, given[i], step.operands[i]->span);
   for (const int field : fields_[step.index]) {
     if (model_.values[field].definition == nullptr || std::ranges::count(step.fields, field) > 0) continue;
-    initialise(field, row, snapshot(evaluator_.start_value(field, row)), step.span);
+    initialise(field, row, snapshot(evaluator_.start_value(field, row, env.turn)), step.span);
   }
   if (step.local >= 0) env = env.with(step.local, hold({{op_.clean(row)}}, {model::Kind::Row, step.index}));
 }

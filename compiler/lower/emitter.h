@@ -87,6 +87,8 @@ class Emitter {
   Value value(NodeId id);
   Value compute(NodeId id);
   Value arithmetic(const Node& node);
+  /// The group whose list a Load reads, if commands may have left it out of date.
+  [[nodiscard]] std::optional<int> changing_group(const Node& load) const;
   Rows rows(NodeId id);
   std::optional<Value> known_parent(NodeId id);
   Value load(const Node& node);

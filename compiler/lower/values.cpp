@@ -64,7 +64,20 @@ Rows Emitter::rows(NodeId id) {
   return node.op == Op::Row || node.op == Op::Item ? frame_at(node.depth).item : Rows{value(id)};
 }
 
+std::optional<int> Emitter::changing_group(const Node& load) const {
+  const graph::Schema& schema = graph_.schema;
+  const int group = load.op == Op::Load && live_ != nullptr ? schema.notes[load.keys.column].group : -1;
+  if (group < 0) return std::nullopt;
+  const bool changes = schema.churns(schema.groups[group].table) || schema.notes[schema.link_column(group)].commanded;
+  return changes ? std::optional(group) : std::nullopt;
+}
+
 Value Emitter::arithmetic(const Node& node) {
+  const Node& first = graph_[node.operands[0]];
+  const Node& last = graph_[node.operands.back()];
+  if (const auto group = changing_group(first); group && node.arithmetic == Subtract && changing_group(last) == group) {
+    return service(rt::Service::Headcount, b_.integer(*group), value(first.operands[0]));
+  }
   std::vector<Value> operands;
   operands.reserve(node.operands.size());
   for (const NodeId operand : node.operands) operands.push_back(value(operand));
@@ -116,11 +129,7 @@ Value Emitter::load(const Node& node) {
     return cache != nullptr ? from_cache(*cache, 0, node.type, row.slots)
                             : columns_.load(node.type, plan_.kept.at(node.operands[0]).keys, row, index);
   }
-  const graph::Schema& schema = graph_.schema;
-  if (const int group = schema.notes[node.keys.column].group; group >= 0 && live_ != nullptr) {
-    const bool changes = schema.churns(schema.groups[group].table) || schema.notes[schema.link_column(group)].commanded;
-    if (changes) service(rt::Service::Members, b_.integer(group), row.slots);
-  }
+  if (const auto group = changing_group(node)) service(rt::Service::Members, b_.integer(*group), row.slots);
   return columns_.load(node.type, node.keys, row, index);
 }
 
@@ -175,8 +184,10 @@ Value Emitter::compute(NodeId id) {
                            [&] { return columns_.load(Scalar::Int, ids, handles); });
     }
     case Op::Ranked:
-      list_rows(node.subject);
-      return columns_.slots(slot_of(node.subject, listed(node.subject, rows(node.operands[0]))));
+      if (live_ != nullptr && graph_.schema.tables[node.subject].live >= 0) {
+        return service(rt::Service::Ranked, b_.integer(node.subject), value(node.operands[0]));
+      }
+      return columns_.slots(slot_of(node.subject, rows(node.operands[0])));
     case Op::Ask:
       return ask(node);
     case Op::Result:

@@ -90,7 +90,14 @@ ExprPtr Checker::can(const ast::Call& call, Span span) {
   for (std::size_t i = 0; i < arguments->size(); ++i)
     callee.bind(exchange.parameters[i].name.text, (*arguments)[i]->type, span);
   Expr asked{Op::Call, {Kind::Bool}, span, *arguments};
-  asked.operands.push_back(callee.can_go_on(std::span(exchange.steps).first(leading), span));
+  const Type flag{Kind::Bool};
+  ExprPtr holds = callee.can_go_on(std::span(exchange.steps).first(leading), span);
+  for (const Local& parameter : callee.locals_) {
+    const ExprPtr row = parameter.value;
+    if (!row->type.is(Kind::Row) || holds->failed()) continue;
+    holds = apply(Builtin::And, span, {{make({Op::Alive, flag, span, {row}}), flag}, {holds, flag}}, flag);
+  }
+  asked.operands.push_back(holds);
   if (asked.operands.back()->draws) asked.salt = next_draw();
   return make(std::move(asked));
 }

@@ -21,10 +21,13 @@ bool StepChecker::could_change(const Expr& expr, const model::Changes& changes) 
   return std::ranges::any_of(expr.operands, [&](ExprPtr operand) { return could_change(*operand, changes); });
 }
 
-void StepChecker::change(const model::Changes& changes) {
+void StepChecker::change(const model::Changes& changes, bool only_amounts) {
   changes_.add(changes);
   for (ExprPtr& fact : checker_.present_) {
-    if (fact != nullptr && could_change(*fact, changes)) fact = nullptr;
+    if (fact == nullptr) continue;
+    const bool stays = only_amounts && fact->op == Op::Read && space_.model.values[fact->index].stored();
+    const auto spoiled = [&](ExprPtr part) { return could_change(*part, changes); };
+    if (stays ? std::ranges::any_of(fact->operands, spoiled) : spoiled(fact)) fact = nullptr;
   }
 }
 
@@ -78,7 +81,7 @@ std::optional<Step> StepChecker::check(const ast::Transfer& node, const ast::Ste
   }
   amount = checker_.coerce(amount, first->type);
   for (const ExprPtr place : {from, to}) {
-    if (place != nullptr) change({{target_root(*place).index}});
+    if (place != nullptr) change({{target_root(*place).index}}, true);
   }
   return Step{Action::Transfer, step.span, {amount, from, to}};
 }

@@ -1,5 +1,6 @@
 #include "lang/check/check.h"
 
+#include "lang/check/baselines.h"
 #include "lang/check/commands.h"
 #include "lang/check/cycles.h"
 #include "lang/check/declare_types.h"
@@ -30,6 +31,7 @@ model::Model check(const ast::Program& program, const Sources& sources, Diagnost
 
   space.model.order = order_values(space);
   check_invariants(space);
+  name_baselines(space);
   std::erase_if(space.model.order, [&](int value) { return value >= values; });
   space.model.values.resize(values);
   return std::move(space.model);

@@ -226,7 +226,7 @@ Type resolve_type(Workspace& space, const ast::TypeExpr& type) {
 
 bool read_data(Workspace& space, const ast::Quoted& file, const std::function<void(const std::string&)>& read) {
   try {
-    read(resolve_path(space.sources, file).string());
+    read(space.model.data_files.emplace_back(resolve_path(space.sources, file).string()));
     return true;
   } catch (const sim::Failure& failure) {
     std::string text;

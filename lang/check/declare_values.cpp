@@ -7,6 +7,7 @@
 #include "lang/check/declare_guards.h"
 #include "lang/check/declare_types.h"
 #include "lang/check/wiring.h"
+#include "lang/syntax/print.h"
 
 namespace oikos::checking {
 namespace {
@@ -24,6 +25,16 @@ class Declarer {
       std::visit([&](const auto& node) { declare(scope, node, statement.span); }, statement.node);
     }
     connect(space_, scope, statements, first);
+  }
+
+  /// The state of an instance follows its key's `was`.
+  void rename_instances() {
+    for (const auto& [entity, now, before] : renames_) {
+      for (model::Value& value : space_.model.values) {
+        if (value.entity != entity || !value.stored() || !value.name.starts_with(now)) continue;
+        value.was = before + value.was.value_or(value.name).substr(now.size());
+      }
+    }
   }
 
   void resolve_manys() {
@@ -60,8 +71,12 @@ class Declarer {
       space_.error(Code::Misplaced, span, "a rule belongs in an entity or at the top level");
       return;
     }
-    const std::string& exchange = rule.choices[0].call.callee.text;
-    const std::string name = fmt::format("attempt {} {}", exchange, rules_[{scope.entity, exchange}]++);
+    // Its draws follow from its name, which must not depend on the rules around it.
+    const ast::Choice& first = rule.choices[0];
+    std::string name = fmt::format("when {} attempt {}", first.condition ? ast::print(*first.condition) : "true",
+                                   first.call.callee.text);
+    for (const ast::Argument& argument : first.call.arguments) name += " " + ast::print(*argument.value);
+    name += fmt::format(" {}", rules_[{scope.entity, name}]++);
     space_.plans[space_.add_value(scope, name, span, Role::Rule)].rule = &rule;
   }
 
@@ -225,6 +240,9 @@ class Declarer {
         const KeyChoice choice{*keys, static_cast<int>(family.members.size())};
         family.members.push_back(instantiate(scope, kind, instance.name.text + "." + key, instance.name.span));
         pass_arguments(space_, scope, instance, family.members.back(), choice);
+        const std::string& was = space_.model.enums[*keys].was[family.members.size() - 1];
+        const std::string path = scope.path + instance.name.text + ".";
+        if (!was.empty()) renames_.emplace_back(scope.entity, path + key + ".", path + was + ".");
       }
       index = static_cast<int>(space_.instances.size());
       space_.instances.push_back(std::move(family));
@@ -234,6 +252,7 @@ class Declarer {
 
   Workspace& space_;
   int entities_ = 0;
+  std::vector<std::tuple<int, std::string, std::string>> renames_;  ///< Of paths, innermost first.
   std::map<std::pair<int, std::string>, int> rules_;
   std::vector<std::pair<int, const ast::ManyDecl*>> manys_;
 };
@@ -244,6 +263,7 @@ void declare_values(Workspace& space, const ast::Body& statements) {
   Declarer declarer(space);
   declarer.body(space.top(), statements);
   declarer.resolve_manys();
+  declarer.rename_instances();
 }
 
 void declare_phantoms(Workspace& space) {

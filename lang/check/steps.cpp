@@ -185,6 +185,10 @@ std::optional<Step> StepChecker::out(const ast::Binding& binding, ExprPtr value,
 
 std::optional<Step> StepChecker::check(const ast::Bind& node, const ast::Step& step) {
   const ast::Binding& binding = node.binding;
+  if (node.is_out && step.behaviour == Behaviour::Failure) {
+    checker_.error(Code::BadBehaviour, step.span,
+                   "an `out` is a part of an ok result, so `failure` would never set it");
+  }
   if (!node.is_out && space_.calls_exchange(*binding.value)) {
     return invoke(Action::Call, std::get<ast::Call>(binding.value->node), binding.name, step.span);
   }
@@ -233,6 +237,9 @@ std::optional<Step> StepChecker::check(const ast::Invoke& node, const ast::Step&
   using Mode = ast::Invoke::Mode;
   if (node.mode == Mode::Attempt && !script_) {
     misplaced(step.span, "`attempt` belongs in a rule, a test or a scenario; an exchange uses `try`");
+  }
+  if (node.result && node.expected.value_or(model::Outcome::Ok) != model::Outcome::Ok) {
+    misplaced(node.result->span, "only an attempt that is ok has a result to name");
   }
   const Action action = node.mode == Mode::Nested ? Action::Call
                         : node.mode == Mode::Try  ? Action::Try

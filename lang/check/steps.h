@@ -48,8 +48,8 @@ class StepChecker {
   std::optional<Step> check(const ast::Emit& node, const ast::Step& step);
   ExprPtr target(const ast::Expr& expr);
   ExprPtr amount_target(const ast::Expr& expr);
-  /// Notes them, and forgets the narrowings that they could spoil.
-  void change(const model::Changes& changes);
+  /// Notes them, and forgets the narrowings that they could spoil. Adding or taking makes no field `none`.
+  void change(const model::Changes& changes, bool only_amounts = false);
   [[nodiscard]] bool could_change(const Expr& expr, const model::Changes& changes) const;
 
   Session& session_;

@@ -20,6 +20,7 @@ namespace oikos::model {
   X(Self)                                                                                               \
   X(Tick)                                                                                               \
   X(Id)        /* (row) */                                                                              \
+  X(Alive)     /* (row): it has not been removed */                                                     \
   X(Let)       /* (value, result*) */                                                                   \
   X(Call)      /* (arguments..., body), whose locals are the arguments, from 0 */                       \
   X(Curve)     /* curve `index` at (x) */                                                               \
@@ -68,6 +69,9 @@ namespace oikos::model {
 enum class Op : std::uint8_t { OIKOS_EXPR_OPS(OIKOS_ENUMERATOR) };
 enum class Builtin : std::uint8_t { OIKOS_BUILTINS(OIKOS_ENUMERATOR) };
 #undef OIKOS_ENUMERATOR
+
+std::string_view name(Op op);
+std::string_view name(Builtin builtin);
 
 struct Expr;
 using ExprPtr = const Expr*;

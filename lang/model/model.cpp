@@ -28,14 +28,9 @@ std::string enclose(const std::string& text) {
 }
 
 std::string print(const Model& model, const Expr& expr) {
-#define OIKOS_NAME(name) #name,
-  static constexpr std::array ops{OIKOS_EXPR_OPS(OIKOS_NAME)};
-  static constexpr std::array builtins{OIKOS_BUILTINS(OIKOS_NAME)};
-#undef OIKOS_NAME
   if (expr.op == Op::Literal)
     return expr.type.is(Kind::Real) ? fmt::format("{}", expr.real) : fmt::format("{}", expr.integer);
-  std::string text = expr.op == Op::Apply || expr.op == Op::Aggregate ? builtins[static_cast<int>(expr.builtin)]
-                                                                      : ops[static_cast<int>(expr.op)];
+  std::string text(expr.op == Op::Apply || expr.op == Op::Aggregate ? name(expr.builtin) : name(expr.op));
   if (expr.op == Op::Read) {
     text = model.full_name(model.values[expr.index]);
   } else if (expr.index >= 0) {
@@ -110,6 +105,13 @@ std::string Model::spell(const Type& type) const {
 std::string Model::full_name(const Value& value) const {
   return value.entity == world ? value.name : entities[value.entity].name + "." + value.name;
 }
+
+#define OIKOS_NAME(name) #name,
+std::string_view name(Op op) { return std::array{OIKOS_EXPR_OPS(OIKOS_NAME)}[static_cast<std::size_t>(op)]; }
+std::string_view name(Builtin builtin) {
+  return std::array{OIKOS_BUILTINS(OIKOS_NAME)}[static_cast<std::size_t>(builtin)];
+}
+#undef OIKOS_NAME
 
 std::string print(const Model& model) {
   std::string text;

@@ -107,6 +107,7 @@ struct Model {
   std::vector<Enum> enums;
   std::vector<Record> records;
   std::vector<Curve> curves;
+  std::vector<std::string> data_files;  ///< Those that enums, curves and bundles came from.
   std::vector<Entity> entities{{"the world"}};
   std::deque<Value> values;
   std::vector<int> order;  ///< Of all values: each comes after those that it reads.

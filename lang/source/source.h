@@ -38,6 +38,7 @@ class Sources {
  public:
   std::uint32_t add(std::string path, std::string text, bool standard = false);
   [[nodiscard]] const SourceFile& file(std::uint32_t index) const { return files_[index]; }
+  [[nodiscard]] std::size_t size() const { return files_.size(); }
   [[nodiscard]] std::string_view text(Span span) const;
   /// Takes logarithmic time, however long the line is.
   [[nodiscard]] Position position(Span span) const;

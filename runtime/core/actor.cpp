@@ -79,6 +79,10 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
     case Service::Members:
       state_.links.group(a).list(b);
       break;
+    case Service::Headcount:
+      return state_.links.group(a).count(b);
+    case Service::Ranked:
+      return state_.roster.ranked(subject, b);
     case Service::LiveRows:
       state_.roster.list_live(subject);
       break;

@@ -2,6 +2,10 @@
 
 #include <cstdint>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace oikos::rt {
 namespace {
 
@@ -12,7 +16,28 @@ constexpr std::size_t colour_step = 25 * cache_line;
 
 }  // namespace
 
+void Buffer::Free::operator()(std::byte* block) const {
+#ifdef __linux__
+  if (mapped > 0) return void(munmap(block, mapped));
+#endif
+  std::free(block);
+}
+
 Buffer::Buffer(std::size_t bytes, std::size_t colour) {
+#ifdef __linux__
+  // Finding small pages takes up to half of a large table's time. Huge ones are asked for where they waste little.
+  constexpr std::size_t huge = 512 * page;
+  if (const std::size_t advised = (bytes + huge / 3) / huge * huge; advised > 0) {
+    const std::size_t mapped = bytes + 2 * huge;
+    void* block = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) return;
+    block_ = {static_cast<std::byte*>(block), Free{mapped}};
+    offset_ = -reinterpret_cast<std::uintptr_t>(block) % huge;
+    madvise(data(), advised, MADV_HUGEPAGE);
+    offset_ += colour * colour_step % page;
+    return;
+  }
+#endif
   const std::size_t period = bytes >= large ? page : cache_line;
   block_.reset(static_cast<std::byte*>(std::calloc(bytes + period, 1)));
   offset_ = (colour * colour_step - reinterpret_cast<std::uintptr_t>(block_.get())) % period;

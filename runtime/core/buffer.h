@@ -31,7 +31,8 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(std::byte* block) const { std::free(block); }
+    std::size_t mapped;  ///< 0 if it is from the heap.
+    void operator()(std::byte* block) const;
   };
 
   std::unique_ptr<std::byte, Free> block_;

@@ -61,12 +61,14 @@ enum class Service : std::uint8_t {
   FindId,   ///< (table, id): likewise.
 
   // The rest are for live kernels.
-  Recall,    ///< (table, id): its slot, live or dead; if it is gone, a slot of no row that is marked dead.
-  Members,   ///< (group, parent slot): brings that parent's `begin`, `end` and `order` up to date. `order` may move.
-  LiveRows,  ///< (table): brings its `live` column up to date.
-  Put,       ///< (list, index, bits): writes to a numbered scratch list, which grows as needed. Gives index + 1.
-  Get,       ///< (list, index): what was put there; 0 past its end.
-  Shuffle,   ///< (list, count, key): fills the list with 0..count-1, in a random order that follows from `key`.
+  Recall,     ///< (table, id): its slot, live or dead; if it is gone, a slot of no row that is marked dead.
+  Members,    ///< (group, parent slot): brings that parent's `begin`, `end` and `order` up to date. `order` may move.
+  Headcount,  ///< (group, parent slot): the number of its members, without listing them.
+  LiveRows,   ///< (table): brings its `live` column up to date.
+  Ranked,     ///< (table, n): the slot of its live row that has n before it, or 0 if there is none.
+  Put,        ///< (list, index, bits): writes to a numbered scratch list, which grows as needed. Gives index + 1.
+  Get,        ///< (list, index): what was put there; 0 past its end.
+  Shuffle,    ///< (list, count, key): fills the list with 0..count-1, in a random order that follows from `key`.
 
   // The journal. Savepoints nest, and each of the calls from Note to Count is within one and is undone with it.
   Begin,     ///< Opens a savepoint.
@@ -238,7 +240,7 @@ struct Value {
   Role role;
   Source source;
   List<Part> parts;
-  List<std::int32_t> uses;  ///< The values that it reads and that the tick skips.
+  List<std::int32_t> uses;  ///< The computed values that it reads, if the start or the watch phase needs it.
 };
 
 // ---- Faults

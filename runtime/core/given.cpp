@@ -9,17 +9,33 @@ const TableInput* find_input(const Input& input, std::int32_t table) {
   return found == input.end() ? nullptr : &*found;
 }
 
-bool gives_everything(const Descriptor& model, const Input& input) {
-  std::vector<std::int64_t> parts(model.tables.count);
-  for (const Value& value : model.values) parts[value.table] += value.source == Source::State ? value.parts.count : 0;
-  for (std::int32_t table = 0; table < model.tables.count; ++table) {
-    if (model.tables[table].blocks_of >= 0) continue;
-    const TableInput* given = find_input(input, table);
-    if (given == nullptr) return false;
-    const auto whole = [](const InputColumn& column) { return std::ranges::count(column.given, Given::No) == 0; };
-    if (given->rows > 0 && std::ranges::count_if(given->columns, whole) < parts[table]) return false;
+std::vector<bool> deciding_values(const Descriptor& model, const Input& input) {
+  std::vector<std::int32_t> whole_parts(model.values.count);
+  for (const TableInput& table : input) {
+    for (const InputColumn& column : table.columns) {
+      if (std::ranges::count(column.given, Given::No) == 0) ++whole_parts[column.value];
+    }
   }
-  return true;
+  std::vector<std::int32_t> open;
+  for (std::int32_t index = 0; index < model.values.count; ++index) {
+    const Value& value = model.values[index];
+    if (value.source != Source::State || whole_parts[index] == value.parts.count) continue;
+    const TableInput* given = find_input(input, value.table);
+    if (given == nullptr || given->rows > 0) open.push_back(index);
+  }
+  for (std::int32_t table = 0; table < model.tables.count; ++table) {
+    const std::int32_t rows = model.tables[table].rows_value;
+    if (rows >= 0 && find_input(input, table) == nullptr) open.push_back(rows);
+  }
+  std::vector<bool> deciding(model.values.count);
+  while (!open.empty()) {
+    const std::int32_t value = open.back();
+    open.pop_back();
+    if (deciding[value]) continue;
+    deciding[value] = true;
+    open.insert(open.end(), model.values[value].uses.begin(), model.values[value].uses.end());
+  }
+  return deciding;
 }
 
 std::vector<BadCell> GivenWriter::write_table(std::int32_t table) {

@@ -12,8 +12,8 @@ namespace oikos::rt {
 /// Null if the table is given no rows.
 const TableInput* find_input(const Input& input, std::int32_t table);
 
-/// Whether the input leaves nothing for a start value to decide.
-bool gives_everything(const Descriptor& model, const Input& input);
+/// For each value: whether it, or a start value that uses it, decides something that the input leaves open.
+std::vector<bool> deciding_values(const Descriptor& model, const Input& input);
 
 /// Both return the cells that are missing or name no row. A part with no column at all is missing once, in row 0.
 class GivenWriter {

@@ -43,7 +43,7 @@ std::int64_t Roster::add(std::int32_t table) {
   const std::int64_t slot = clear_next_slot(table, Fate::Live);
   if (rows.sparse) ids(table)[slot] = rows.next_id;
   ++rows.next_id;
-  count(table, 1, 0);
+  count(table, slot, 1, 0);
   return slot;
 }
 
@@ -61,17 +61,17 @@ void Roster::take_back(std::int32_t table) {
   Rows& rows = tables_[table];
   for (; !rows.ghosts.empty() && rows.ghosts.back() == slots(table) - 1; --rows.dead) rows.ghosts.pop_back();
   --rows.next_id;
-  count(table, -1, 0);
+  count(table, slots(table) - 1, -1, 0);
 }
 
 void Roster::kill(std::int32_t table, std::int64_t slot) {
   fates(table)[slot] = Fate::Dead;
-  count(table, -1, 1);
+  count(table, slot, -1, 1);
 }
 
 void Roster::revive(std::int32_t table, std::int64_t slot) {
   fates(table)[slot] = Fate::Live;
-  count(table, 1, -1);
+  count(table, slot, 1, -1);
 }
 
 void Roster::list_live(std::int32_t table) {
@@ -83,6 +83,14 @@ void Roster::list_live(std::int32_t table) {
     *live = slot;
     live += fate[slot] == Fate::Live ? 1 : 0;
   }
+}
+
+std::int64_t Roster::ranked(std::int32_t table, std::int64_t rank) {
+  if (rank < 0 || rank >= storage_.rows(table)) return 0;
+  if (tables_[table].dead == 0) return rank;
+  Ranks& ranks = tables_[table].ranks;
+  if (!ranks.built()) ranks.build(slots(table), [&](std::int64_t slot) { return !is_dead(table, slot); });
+  return ranks.slot_of(rank);
 }
 
 Strip Roster::spell_out_ids(std::int32_t table) {
@@ -101,6 +109,7 @@ void Roster::settle(std::int32_t table) {
   }
   rows.dead = 0;
   rows.ghosts.clear();
+  rows.ranks.forget();
   rows.settled_rows = storage_.rows(table);
   rows.settled_next_id = rows.next_id;
 }
@@ -112,7 +121,8 @@ std::int64_t Roster::clear_next_slot(std::int32_t table, Fate fate) {
   return slot;
 }
 
-void Roster::count(std::int32_t table, std::int64_t more_live, std::int64_t more_dead) {
+void Roster::count(std::int32_t table, std::int64_t slot, std::int32_t more_live, std::int64_t more_dead) {
+  tables_[table].ranks.change(slot, more_live);
   storage_.set_rows(table, storage_.rows(table) + more_live);
   tables_[table].dead += more_dead;
   tables_[table].listed = false;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/core/input.h"
+#include "runtime/core/ranks.h"
 #include "runtime/core/storage.h"
 
 namespace oikos::rt {
@@ -60,6 +61,8 @@ class Roster {
 
   /// Brings the table's `live` column up to date.
   void list_live(std::int32_t table);
+  /// As Service::Ranked.
+  std::int64_t ranked(std::int32_t table, std::int64_t rank);
 
   /// The table's `ids` column, which is filled in if it was not in use.
   Strip spell_out_ids(std::int32_t table);
@@ -76,12 +79,13 @@ class Roster {
     bool sparse = false;
     bool listed = false;               ///< The `live` column is up to date.
     std::vector<std::int64_t> ghosts;  ///< Rising slots. Their ids are out of order.
+    Ranks ranks;
   };
 
   [[nodiscard]] const Table& about(std::int32_t table) const { return storage_.model().tables[table]; }
   [[nodiscard]] std::int64_t* ids(std::int32_t table) const { return storage_.array<std::int64_t>(about(table).ids); }
   std::int64_t clear_next_slot(std::int32_t table, Fate fate);
-  void count(std::int32_t table, std::int64_t more_live, std::int64_t more_dead);
+  void count(std::int32_t table, std::int64_t slot, std::int32_t more_live, std::int64_t more_dead);
 
   Storage& storage_;
   std::vector<Rows> tables_;

@@ -41,13 +41,17 @@ inline void World::run_step(const Step& step) {
 
 std::optional<Refusal> World::start(const Input& input) {
   // Start values are computed even where a save overrides them, and from a state that they were not written for.
-  runner_.excuse(loaded_ && gives_everything(model(), input));
+  const std::vector<bool> deciding = deciding_values(model(), input);
+  const FaultFilter counts = [&](const Guard& guard, std::int64_t) {
+    return guard.value >= 0 ? deciding[guard.value] : !loaded_;
+  };
+  runner_.set_filter(&counts);
   auto refusal = refuse_cells(GivenWriter(state_, input).write_table(world_table));
   for (const Step& step : model().start) {
     if (!refusal) refusal = start_step(step, input);
   }
   collect_faults();
-  runner_.excuse(false);
+  runner_.set_filter(nullptr);
   drop_caches();
   if (!refusal) {
     runner_.set_strict(!loaded_);

@@ -27,7 +27,17 @@ void refuse_same(const char* flag, const std::string& path, const char* other_fl
 
 }  // namespace
 
+void refuse_to_overwrite(const std::string& input, const std::string& output) {
+  if (input.empty() || output.empty() || !same_file(output, input)) return;
+  refuse_command("the output " + quote(output) + " is a file that the model reads", "write it somewhere else");
+}
+
 void refuse_shared_paths(const Options& options) {
+  for (const std::string& data : options.data) {
+    for (const std::string& output : {options.out, options.events, options.save}) {
+      refuse_to_overwrite(data.substr(data.find('=') + 1), output);
+    }
+  }
   refuse_same("--out", options.out, "--events", options.events);
   refuse_same("--out", options.out, "--save", options.save);
   refuse_same("--out", options.out, "--load", options.load);

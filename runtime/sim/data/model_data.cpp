@@ -79,7 +79,7 @@ std::vector<std::pair<double, double>> read_curve_points(const std::filesystem::
     const std::string_view x_cell = row.cells[x_field.column].raw;
     if (!points.empty() && std::get<double>(*x) <= points.back().first) {
       document.error(x_cell, "the curve's x must rise, but " + quote(x_cell) + " follows " + quote(previous_x),
-                     "sort the rows by their first column, with one row for each x");
+                     "sort the rows by their first column, with one row for each x; y goes in the second");
     }
     points.emplace_back(std::get<double>(*x), std::get<double>(*y));
     previous_x = x_cell;
