@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, Iterator
 
 from reference import Open, World
-from tree import ENUMS, Model, Type, Value
+from tree import COMMANDS, ENUMS, Model, Type, Value
 
 TIMEOUT_SECONDS = 120
 FAULTED = 3
+MOST_EVALUATIONS = 100_000  # Of one value in one row, by Python, over all ticks but the first.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ def call(*command: str | Path) -> Outcome:
     return Outcome(done.returncode, done.stdout, done.stderr)
 
 
-def watch_flags(model: Model) -> Iterator[str]:
+def run_flags(model: Model) -> Iterator[str]:
+    yield from ("--keep-going", "--hash", f"--ticks={model.ticks}", f"--every={model.every}")
+    yield from (f"--scenario={value.name}" for value in model.values if value.kind == "scenario")
     for value, row in model.reported() if model.watched else ():
         label = -row if model.is_keyed(value.owner) else row
         yield f"--watch={value.owner}[{label}].{value.name}" if value.owner in model.rows else f"--watch={value.name}"
@@ -73,6 +76,13 @@ def cells(model: Model, result: Any, type_: Type) -> Iterator[Any]:
         yield str(-result if model.is_keyed(type_.leaf) else result).lower()
 
 
+def ticks_to_evaluate(model: Model) -> int:
+    """The evaluator knows no commands, and is slow."""
+    if any(value.kind in COMMANDS for value in model.values):
+        return 1
+    return min(model.ticks, 1 + MOST_EVALUATIONS // (1 + sum(model.rows.get(value.owner, 1) for value in model.values)))
+
+
 @dataclass
 class Judge:
     oikos: Path
@@ -83,7 +93,7 @@ class Judge:
     def run(self, model: Model, setup: Setup) -> Outcome:
         source, simulator = self.folder / "model.oik", self.folder / "simulator"
         source.write_text(str(model))
-        flags = ["--keep-going", "--hash", f"--ticks={model.ticks}", f"--threads={setup.threads}", *watch_flags(model)]
+        flags = [f"--threads={setup.threads}", *run_flags(model)]
         if not setup.built:
             return call(self.oikos, "run", source, *setup.flags, *flags)
         build = call(self.oikos, "build", source, "-o", simulator, *setup.flags)
@@ -106,18 +116,23 @@ class Judge:
 
     def against_python(self, model: Model, outcome: Outcome) -> Failure | None:
         header, *rows = list(csv.reader(outcome.report.splitlines())) or [[]]
-        if len(rows) != model.ticks:
+        if len(rows) != len(range(0, model.ticks, model.every)):
             return Failure("missing ticks", REFERENCE, outcome.messages)
-        world = World(model)
-        for tick, row in enumerate(rows):
+        world, ticks = World(model), ticks_to_evaluate(model)
+        for tick in range(ticks):
             if tick:
                 world.advance()
+            if tick % model.every:
+                continue
+            row = rows[tick // model.every]
             wanted = [c for v, id_ in model.reported() for c in cells(model, world.known[v.name, id_], v.type)]
             for column, cell, want in zip(header[1:], row[1:], wanted, strict=True):
                 self.cells_open += want is Open
                 self.cells_checked += want is not Open
                 if want is not Open and want != (float(cell) if cell and isinstance(want, float) else cell):
                     return Failure("wrong value", REFERENCE, f"tick {tick}: {column} is {cell!r}, not {want!r}")
+        if ticks < model.ticks:
+            return None
         lines = list(model.lines())
         for fault in re.finditer(r"model\.oik:(\d+):\d+: (error|warning).*", outcome.messages):
             place = lines[int(fault[1]) - 1]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Callable
 
-from tree import BOOL, ENUMS, INT, REAL, WORLD, Expr, Type, Value, literal
+from tree import BOOL, COMMANDS, ENUMS, INT, REAL, WORLD, Expr, Type, Value, literal
 
 MAX_TURNS = 12_000  # For one expression, over all rows. It bounds the time of the reference evaluator.
 HUGE_INTS = (2**31, 2**32 + 1, 2**53 + 1, 2**62, 2**63 - 1, -(2**62), 1 - 2**63)
@@ -43,6 +43,15 @@ class Expressions:
     risk: float  # How often an operation is left free to fault.
     inexact: bool  # Whether to use what the reference evaluator cannot predict, such as draws.
     values: list[Value] = field(default_factory=list)
+    finished: set[str] = field(default_factory=set)  # The values that are to get no random edge.
+
+    def declare(self, owner: str, kind: str, type_: Type, expr: Expr) -> Value:
+        cascade = kind == "link" and not type_.optional and self.chance(0.6)
+        self.values.append(Value(owner, kind, f"{owner[0].lower()}{len(self.values)}", type_, expr, cascade=cascade))
+        return self.values[-1]
+
+    def scope(self, owner: str, depth: int) -> Scope:
+        return Scope(owner, max(self.rows.get(owner, 1), 1), depth)
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -84,7 +93,7 @@ class Expressions:
         return [*found, *scope.locals * 3, Expr("name", INT, name="tick")]
 
     def fields(self, owner: str) -> list[Value]:
-        return [value for value in self.values if value.owner == owner and value.kind not in ("many", "check")]
+        return [v for v in self.values if v.owner == owner and v.kind not in ("many", "check", *COMMANDS)]
 
     def through(self, rows: list[Expr]) -> list[Expr]:
         found = [Expr("field", INT, (row,), "id") for row in rows]

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from compare import REFERENCE, Failure, Judge, Setup, watch_flags
+from compare import REFERENCE, Failure, Judge, Setup, run_flags
 from generate import generate
 from shrink import shrink
 from tree import Model
@@ -40,7 +40,7 @@ def show(seed: int, model: Model, failure: Failure, judge: Judge, shrink_seconds
 
     model = shrink(model, fails, shrink_seconds)
     print(f"seed {seed}: {failure.kind}\n{failure.detail}")
-    print(f"# oikos {failure.setup} --keep-going --hash --ticks {model.ticks}", *watch_flags(model))
+    print(f"# oikos {failure.setup}", *run_flags(model))
     print(model, flush=True)
 
 

@@ -11,7 +11,7 @@ import operator
 from fractions import Fraction
 from typing import Any, Callable, Iterator
 
-from tree import ENUMS, INT, WORLD, Expr, Model, Type, Value
+from tree import COMMANDS, ENUMS, INT, WORLD, Expr, Model, Type, Value
 
 Locals = dict[str, Any]
 OPEN_FUNCTIONS = {"chance", "uniform", "normal", "roll", "poisson", "binomial", "pick", "log", "exp", "sin", "cos"}
@@ -51,7 +51,8 @@ class World:
 
     def cells(self) -> Iterator[tuple[Value, int]]:
         rows = self.model.rows
-        return ((v, row) for v in self.model.values if v.kind != "many" for row in range(rows.get(v.owner, 1)))
+        values = (value for value in self.model.values if value.kind not in ("many", *COMMANDS))
+        return ((value, row) for value in values for row in range(rows.get(value.owner, 1)))
 
     def flow(self) -> None:
         """Each value reads only those before it."""

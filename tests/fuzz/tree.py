@@ -6,14 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Iterator
 
 WORLD = "world"
-ENUMS = {"Two": 2, "Four": 4, "Eight": 8, "Eleven": 11}
+ENUMS = {"Two": 2, "Four": 4, "Eight": 8, "Eleven": 11, "Wide": 37, "Vast": 130}
+COMMANDS = ("exchange", "rule", "scenario")
 
 # `whole` and `fraction` pin the type of a number, which a literal would take from its place.
-PRELUDE = [f"enum {name} {{ {', '.join(f'k{i}' for i in range(size))} }}" for name, size in ENUMS.items()] + [
-    "fn whole(n: int) = n",
-    "fn fraction(x: real) = x",
-    "node Pass { in x; out y = x }",
-]
+PRELUDE = ["fn whole(n: int) = n", "fn fraction(x: real) = x", "node Pass { in x; out y = x }"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class Type:
         return replace(self, enums=self.enums[1:])
 
 
-INT, REAL, BOOL = Type("int"), Type("real"), Type("bool")
+INT, REAL, BOOL, STEP = Type("int"), Type("real"), Type("bool"), Type("step")
 
 
 @dataclass(frozen=True)
@@ -62,6 +59,7 @@ class Expr:
         return f"{self.op}({', '.join(map(str, self.args))})"
 
 
+ID, TICK = Expr("name", INT, name="id"), Expr("name", INT, name="tick")
 OPERATORS = {"+", "-", "*", "/", "//", "%", "<", "<=", "==", "!=", "and", "or", "??"}
 FORMS = {
     "literal": "{name}",
@@ -91,6 +89,17 @@ FORMS = {
     "for": "for {name} in {0}",
     "where": "{0} if {1}",
     "nest": "{0} {1}",
+    # Commands
+    "then": "{0}; {1}",
+    "set": "set {0} = {1}",
+    "add": "add {1} to {0}",
+    "take": "take {1} from {0}",
+    "require": "require {0}",
+    "spawn": "spawn {name}()",
+    "remove": "remove {0}",
+    "repeat": "{0} {{ {1} }}",
+    "attempt": "when {0} attempt {name}(self)",
+    "at": "at {name} {{ {0} }}",
 }
 
 
@@ -114,24 +123,31 @@ class Value:
     """A declaration. It takes one line, so that a fault's line names it."""
 
     owner: str
-    kind: str  # let, out, const, state, link, key, many, check or delay
+    kind: str  # let, out, const, param, state, link, key, many, check, delay or one of COMMANDS
     name: str
-    type: Type
+    type: Type  # For an exchange, that of its one parameter.
     expr: Expr  # For a `many`, the column of links.
     next: Expr | None = None
     after: int = 1
+    cascade: bool = False
 
     def __str__(self) -> str:
         if self.kind == "many":
             return f"many {self.name}: {self.expr}"
         if self.kind == "check":
             return f"check {self.expr}"
+        if self.kind == "exchange":
+            return f"exchange {self.name}(who: {self.type}) {{ {self.expr} }}"
+        if self.kind == "rule":
+            return str(self.expr)
+        if self.kind == "scenario":
+            return f"scenario {self.name} {{ {self.expr} }}"
         if self.kind == "delay":
             node = f"{self.name}_delay"
             edge = f"{self.next} ~> {node}.x init {self.expr} after {self.after}"
             return f"node {node} = Pass(); {edge}; out {self.name}: {self.type} = {node}.y"
         edge = f"; {self.next} ~> {self.name}" if self.next else ""
-        return f"{self.kind} {self.name}: {self.type} = {self.expr}{edge}"
+        return f"{self.kind} {self.name}: {self.type}{' cascade' * self.cascade} = {self.expr}{edge}"
 
 
 @dataclass(frozen=True)
@@ -140,6 +156,7 @@ class Model:
     values: tuple[Value, ...]
     ticks: int
     watched: bool  # Whether a run watches rows, or reports the world's outs.
+    every: int = 1  # Ticks that are not reported are run in one go.
 
     def of(self, owner: str) -> list[Value]:
         return [value for value in self.values if value.owner == owner]
@@ -149,6 +166,10 @@ class Model:
         return any(value.kind == "key" for value in self.of(entity))
 
     def lines(self) -> Iterator[str | Value]:
+        words = " ".join(map(str, self.values))
+        for name, size in ENUMS.items():
+            if name in words:
+                yield f"enum {name} {{ {', '.join(f'k{i}' for i in range(size))} }}"
         yield from PRELUDE
         yield from self.of(WORLD)
         for entity, rows in self.rows.items():
