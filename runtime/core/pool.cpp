@@ -1,6 +1,7 @@
 #include "runtime/core/pool.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace oikos::rt {
 namespace {
@@ -8,9 +9,12 @@ namespace {
 /// About what it costs to sleep and be woken.
 constexpr std::chrono::microseconds spin_time{30};
 
-/// After waiting for a worker that lost its core, the caller works alone for this many times as long.
+/// After time in which sharing did not pay, the caller works alone for this many times as long.
 constexpr int rest_factor = 16;
 constexpr std::chrono::milliseconds longest_rest{100};
+
+/// Even short batches give a sleeping worker time to wake, over this many.
+constexpr int most_lone_batches = 16;
 
 }  // namespace
 
@@ -49,19 +53,26 @@ Clock::duration Pool::run_job(std::int32_t chunks, Job job) {
   while (started() + 1 < sharing) workers_.emplace_back([this, thread = started() + 1] { serve(thread); });
 
   job_ = job;
-  open_batch(chunks, sharing);
   const auto opened = Clock::now();
-  take_chunks(0);
+  open_batch(chunks, sharing);
+  const std::int32_t taken = take_chunks(0);
   const auto closed = Clock::now();
   finished_.wait([this] { return unfinished_ == 0; });
   const auto finished = Clock::now();
 
   // A wait longer than the workers' whole share of the work means that the machine is busy.
   const Clock::duration waited = finished - closed;
-  if (waited > (closed - opened) * (sharing - 1)) {
-    alone_until_ = finished + std::min<Clock::duration>(waited * rest_factor, longest_rest);
-  }
+  if (waited > (closed - opened) * (sharing - 1)) rest(waited);
+
+  // So does batch after batch that falls to one side alone: the threads are taking turns on one core.
+  const bool lone = taken == 0 || taken == chunks;
+  streak_ = lone ? Streak{streak_.batches + 1, streak_.time + (finished - opened)} : Streak{};
+  if (streak_.batches == most_lone_batches) rest(std::exchange(streak_, {}).time);
   return waited;
+}
+
+void Pool::rest(Clock::duration wasted) {
+  alone_until_ = Clock::now() + std::min<Clock::duration>(wasted * rest_factor, longest_rest);
 }
 
 void Pool::open_batch(std::int32_t chunks, std::int32_t threads) {
@@ -74,7 +85,8 @@ void Pool::open_batch(std::int32_t chunks, std::int32_t threads) {
   opened_.wake();
 }
 
-void Pool::take_chunks(std::int32_t thread) {
+std::int32_t Pool::take_chunks(std::int32_t thread) {
+  std::int32_t taken = 0;
   for (std::int32_t turn = 0; turn < threads(); ++turn) {
     std::atomic<Range>& share = shares_[(thread + turn) % threads()].left;
     for (Range left = share; left.next < left.end; left = share) {
@@ -83,8 +95,10 @@ void Pool::take_chunks(std::int32_t thread) {
       if (!share.compare_exchange_weak(left, rest)) continue;
       job_.call(job_.context, turn == 0 ? left.next : rest.end, thread);
       if (--unfinished_ == 0) finished_.wake();
+      ++taken;
     }
   }
+  return taken;
 }
 
 void Pool::serve(std::int32_t thread) {

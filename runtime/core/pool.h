@@ -52,6 +52,12 @@ class Pool {
     std::atomic<Range> left{};
   };
 
+  /// The latest batches, in each of which the caller took all the chunks or none.
+  struct Streak {
+    int batches;
+    Clock::duration time;
+  };
+
   /// Spins briefly for a condition on atomics, then sleeps until whoever changes them calls `wake`.
   class Signal {
    public:
@@ -67,7 +73,9 @@ class Pool {
 
   Clock::duration run_job(std::int32_t chunks, Job job);
   void open_batch(std::int32_t chunks, std::int32_t threads);
-  void take_chunks(std::int32_t thread);
+  /// How many it took.
+  std::int32_t take_chunks(std::int32_t thread);
+  void rest(Clock::duration wasted);
   void serve(std::int32_t thread);
 
   std::vector<Share> shares_;
@@ -77,6 +85,7 @@ class Pool {
   alignas(cache_line) std::atomic<std::uint32_t> batch_ = 0;
   std::atomic<bool> stopping_ = false;
   Signal opened_;
+  Streak streak_{};
   Clock::time_point alone_until_{};
   std::vector<std::thread> workers_;
 };

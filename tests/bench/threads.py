@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares two threads with one, on two cores that are quiet and on two that other processes keep busy."""
+"""Compares two threads with one, on two cores that are quiet, and while other processes keep one or both busy."""
 import os
 import subprocess
 import sys
@@ -19,7 +19,7 @@ entity Person rows 20_000 {
   link town: Town = Town[id % 400]
   state money = 10 + id % 50
   let spent = money * (1 - exp(-money / 100))
-  money - spent + town.wage * log(2 + money) / 3 ~> money
+  money - spent + town.wage * min(1, log(2 + money) / 3) + 0.01 ~> money
 }
 out wealth = sum(Person.money)
 """
@@ -47,14 +47,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "middling.oik").write_text(MIDDLING)
-        for model, ticks in ((WORLD, 100), (folder / "middling.oik", 4000)):
+        for model, ticks in ((WORLD, 50), (folder / "middling.oik", 3000)):
             program = build_simulator(args.oikos, model, folder)
-            quiet = two_against_one(f"{model.stem}, quiet", program, ticks, args.rounds)
-            at_most(f"{model.stem}, two threads on quiet cores", quiet, 0.62, "of one thread's time")
-            with ExitStack() as stack:
-                keep_busy(stack, cores)
-                busy = two_against_one(f"{model.stem}, busy", program, ticks, args.rounds)
-            at_most(f"{model.stem}, two threads on busy cores", busy, 1.15, "of one thread's time")
+            for busy, target in enumerate((0.62, 1.15, 1.15)):
+                case = f"{model.stem}, {busy} of 2 cores busy"
+                with ExitStack() as stack:
+                    keep_busy(stack, cores[:busy])
+                    ratio = two_against_one(case, program, ticks, args.rounds)
+                at_most(f"{case}, two threads", ratio, target, "of one thread's time")
 
 
 if __name__ == "__main__":
