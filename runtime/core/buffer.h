@@ -9,6 +9,8 @@
 namespace oikos::rt {
 
 inline constexpr std::size_t cache_line = 64;
+/// The turns of a short loop that pass while memory is fetched.
+inline constexpr std::int64_t prefetch_distance = 16;
 
 /// Starts to fetch the memory that many bytes on, which need not exist.
 inline void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::size_t offset) {

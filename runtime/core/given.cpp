@@ -79,6 +79,9 @@ void GivenWriter::write_column(const InputColumn& column, std::vector<BadCell>& 
   const Strip given = storage_.strip(part.given);
   const bool writes_presence = part.turn >= 0 && part.present.column >= 0;
   const std::int64_t rows = storage_.rows(value.table);
+  const bool by_text = part.kind == Kind::Text || (part.kind == Kind::Row && !column.handles);
+  const std::vector<std::int32_t> named =
+      part.kind == Kind::Row ? keys_.find_all(part.target, column.texts) : texts_.intern_all(column.texts);
   for (std::int64_t row = 0; row < rows; ++row) {
     const auto refuse = [&](BadCell::Cause cause) {
       bad.push_back({cause, value.table, column.value, column.part, row});
@@ -89,11 +92,9 @@ void GivenWriter::write_column(const InputColumn& column, std::vector<BadCell>& 
       if (part.required) refuse(BadCell::Cause::Missing);
       continue;
     }
-    Cell cell = column.cells[row];
-    if (part.kind == Kind::Text) cell.integer = texts_.intern(column.texts[cell.integer]);
-    if (part.kind == Kind::Row) {
-      if (!column.handles) cell.integer = keys_.find_key_or_id(part.target, column.texts[cell.integer]);
-      if (cell.integer < 0 || cell.integer >= storage_.rows(part.target)) refuse(BadCell::Cause::UnknownTarget);
+    const Cell cell = by_text ? Cell{named[column.cells[row].integer]} : column.cells[row];
+    if (part.kind == Kind::Row && (cell.integer < 0 || cell.integer >= storage_.rows(part.target))) {
+      refuse(BadCell::Cause::UnknownTarget);
     }
     cells.set(row, cell);
   }

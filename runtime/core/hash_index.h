@@ -1,10 +1,14 @@
 // Finds items that are kept elsewhere, by their hash. It costs 16 to 32 bytes an item, in one allocation.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
+
+#include "runtime/core/buffer.h"
 
 namespace oikos::rt {
 
@@ -20,12 +24,29 @@ class HashIndex {
     return -1;
   }
 
-  void insert(std::uint64_t hash, std::int32_t item) {
-    if (++count_ * 2 > entries_.size()) {
-      for (const Entry entry : std::exchange(entries_, std::vector<Entry>(entries_.size() * 2))) {
-        if (entry.item >= 0) place(entry);
-      }
+  /// Calls `use(i, hash_of(i))` for each i below `count`. A large index is far quicker to go through this way, since
+  /// the entries for several are on their way at once.
+  template <class HashOf, class Use>
+  void in_bulk(std::int64_t count, HashOf hash_of, Use use) const {
+    std::array<std::uint64_t, prefetch_distance> hashes{};
+    for (std::int64_t at = 0; at < count + prefetch_distance; ++at) {
+      std::uint64_t& hash = hashes[at % prefetch_distance];
+      if (at >= prefetch_distance) use(at - prefetch_distance, hash);
+      if (at >= count) continue;
+      hash = hash_of(at);
+      prefetch(&entries_[wrap(hash)], 0);
     }
+  }
+
+  void reserve(std::size_t count) {
+    if (count * 2 <= entries_.size()) return;
+    for (const Entry entry : std::exchange(entries_, std::vector<Entry>(std::bit_ceil(count * 2)))) {
+      if (entry.item >= 0) place(entry);
+    }
+  }
+
+  void insert(std::uint64_t hash, std::int32_t item) {
+    reserve(++count_);
     place({static_cast<std::uint32_t>(hash), item});
   }
 

@@ -21,6 +21,11 @@ class TextList {
     return size() - 1;
   }
 
+  void reserve(std::size_t texts, std::size_t bytes) {
+    starts_.reserve(texts + 1);
+    bytes_.reserve(bytes);
+  }
+
   std::string_view operator[](std::int64_t index) const {
     return {bytes_.data() + starts_[index], starts_[index + 1] - starts_[index]};
   }

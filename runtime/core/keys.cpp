@@ -31,11 +31,13 @@ std::vector<BadCell> Keys::index(std::int32_t table) {
   index.has_numbers = index.part->kind == Kind::Int;
 
   std::vector<BadCell> duplicates;
-  for (std::int64_t row = 0; row < storage_.rows(table); ++row) {
+  const auto hash_of_row = [&](std::int64_t row) { return hash_of(key_of(table, row)); };
+  index.rows.reserve(storage_.rows(table));
+  index.rows.in_bulk(storage_.rows(table), hash_of_row, [&](std::int64_t row, std::uint64_t) {
     const std::int64_t key = key_of(table, row);
     index.has_numbers = index.has_numbers || whole_number(names_of(index)[key]);
     if (!add(table, row)) duplicates.push_back({BadCell::Cause::DuplicateKey, table, value, 0, row, find(table, key)});
-  }
+  });
   return duplicates;
 }
 
@@ -68,6 +70,21 @@ std::int64_t Keys::find_key_or_id(std::int32_t table, std::string_view name) con
   const std::int64_t row = find_key(table, name);
   const auto id = whole_number(name);
   return row >= 0 || !id || tables_[table].has_numbers ? row : roster_.find(table, *id);
+}
+
+std::vector<std::int32_t> Keys::find_all(std::int32_t table, const TextList& names) const {
+  const Index& index = tables_[table];
+  std::vector<std::int32_t> found(names.size(), -1);
+  if (index.part != nullptr && index.part->kind != Kind::Int) {
+    found = names_of(index).find_all(names);
+    index.rows.in_bulk(
+        names.size(), [&](std::int64_t at) { return hash_of(found[at]); },
+        [&](std::int64_t at, std::uint64_t) { found[at] = find(table, found[at]); });
+  }
+  for (std::int64_t at = 0; at < names.size(); ++at) {
+    if (found[at] < 0) found[at] = find_key_or_id(table, names[at]);
+  }
+  return found;
 }
 
 bool Keys::could_name(std::int32_t table, std::string_view name) const {

@@ -37,6 +37,9 @@ class Keys {
   /// `name` may also be an id, unless some of the table's keys are whole numbers themselves.
   [[nodiscard]] std::int64_t find_key_or_id(std::int32_t table, std::string_view name) const;
 
+  /// The same for each of many names.
+  [[nodiscard]] std::vector<std::int32_t> find_all(std::int32_t table, const TextList& names) const;
+
   /// Whether some row, now or yet to be born, could go by that name.
   [[nodiscard]] bool could_name(std::int32_t table, std::string_view name) const;
 

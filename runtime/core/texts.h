@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "runtime/core/hash_index.h"
-#include "runtime/core/hasher.h"
 #include "runtime/core/input.h"
 
 namespace oikos::rt {
@@ -13,28 +13,20 @@ namespace oikos::rt {
 class Texts {
  public:
   /// The model's own texts, which all differ, keep their indices.
-  explicit Texts(List<const char*> initial) {
-    for (const char* text : initial) add(text);
-  }
+  explicit Texts(List<const char*> initial);
 
   std::string_view operator[](std::int64_t index) const { return list_[index]; }
 
   /// The text's index, or -1.
-  [[nodiscard]] std::int32_t find(std::string_view text) const {
-    return index_.find(Hasher().add(text).value(), [&](std::int32_t item) { return list_[item] == text; });
-  }
+  [[nodiscard]] std::int32_t find(std::string_view text) const;
+  [[nodiscard]] std::vector<std::int32_t> find_all(const TextList& texts) const;
 
-  std::int32_t intern(std::string_view text) {
-    const std::int32_t found = find(text);
-    return found >= 0 ? found : add(text);
-  }
+  /// The index of each. Those that are new are added.
+  std::vector<std::int32_t> intern_all(const TextList& texts);
 
  private:
-  std::int32_t add(std::string_view text) {
-    const auto item = static_cast<std::int32_t>(list_.add(text));
-    index_.insert(Hasher().add(text).value(), item);
-    return item;
-  }
+  [[nodiscard]] std::int32_t find(std::string_view text, std::uint64_t hash) const;
+  std::int32_t add(std::string_view text, std::uint64_t hash);
 
   TextList list_;
   HashIndex index_;

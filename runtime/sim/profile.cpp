@@ -69,7 +69,8 @@ class Printer {
 
   [[nodiscard]] std::string ranking(const std::string& title, const Times& times) const {
     std::vector<Line> lines(times.begin(), times.end());
-    std::ranges::stable_sort(lines, std::greater(), &Line::second);
+    std::ranges::sort(lines, {},
+                      [](const Line& line) { return std::pair(-line.second, std::string_view(line.first)); });
     if (lines.size() <= most_lines) return section(title, lines);
     return section(title + ", the first " + std::to_string(most_lines) + " of " + std::to_string(lines.size()),
                    std::span(lines).first(most_lines));

@@ -10,8 +10,10 @@
 namespace oikos::sim {
 
 std::string read_file(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
   std::string bytes;
+  std::error_code sizeless;
+  if (const auto size = std::filesystem::file_size(path, sizeless); !sizeless) bytes.reserve(size);
+  std::ifstream file(path, std::ios::binary);
   std::array<char, 65536> block{};
   while (file.read(block.data(), block.size()).gcount() > 0) bytes.append(block.data(), file.gcount());
   if (!file.eof()) {

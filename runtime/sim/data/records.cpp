@@ -16,8 +16,9 @@ std::size_t find_closing_quote(std::string_view text) {
 }  // namespace
 
 std::size_t line_end_size(std::string_view text) {
+  if (text.starts_with('\n')) return 1;
   // The longest is what a program on Windows leaves when it writes `\r\n` in text mode.
-  for (const std::string_view line_end : {"\n", "\r\n", "\r\r\n", "\r"}) {
+  for (const std::string_view line_end : {"\r\n", "\r\r\n", "\r"}) {
     if (text.starts_with(line_end)) return line_end.size();
   }
   return 0;

@@ -60,6 +60,14 @@ class PartReader {
 
   [[nodiscard]] const csv::Field& field() const { return field_; }
 
+  /// From the mean bytes in a column. It is generous, since memory costs only where it is touched.
+  void reserve(std::size_t bytes) {
+    const std::size_t rows = bytes / 2;
+    if (part_.kind == rt::Kind::Text || part_.kind == rt::Kind::Row) input_.texts.reserve(rows, 2 * bytes);
+    input_.given.reserve(rows);
+    input_.cells.reserve(rows);
+  }
+
   void add(csv::ValueReader& values, const csv::Record& row) {
     const csv::Cell& cell = row.cells[field_.column];
     rt::Given given = values.is_given(field_, cell) ? rt::Given::Value : rt::Given::No;
@@ -72,7 +80,7 @@ class PartReader {
 
  private:
   rt::Cell read(csv::ValueReader& values, const csv::Cell& cell) {
-    if (part_.kind == rt::Kind::Text) return store(cell.text());
+    if (field_.kind == rt::Kind::Text) return cell.quoted ? store(cell.text()) : store(cell.raw);
     if (part_.kind == rt::Kind::Row) return store(link_text(values, cell));
     return values.read(field_, cell).value_or(rt::Cell{});
   }
@@ -168,6 +176,7 @@ rt::TableInput read_table(const rt::Descriptor& model, const TableFile& file) {
     if (!table.columns[index]) continue;
     const auto [value, part] = parts.indices[index];
     readers.emplace_back(model, rt::InputColumn{value, part}, *table.columns[index], parts.wanted[index]);
+    readers.back().reserve(table.layout.body.size() / table.cells_needed());
     values.declare(readers.back().field());
   }
 

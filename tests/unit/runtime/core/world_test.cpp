@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 
+#include "runtime/core/hasher.h"
 #include "runtime/core/state_hash.h"
 #include "tests/unit/runtime/core/realm.h"
 
@@ -257,11 +258,39 @@ TEST_CASE("texts are interned") {
   std::mt19937 random(1);
   Texts texts({});
   std::map<std::string, std::int32_t> reference;
-  for (int turn = 0; turn < 3000; ++turn) {
-    const std::string text = std::string(random() % 12, 'x') + std::to_string(random() % 100);
-    REQUIRE(texts.intern(text) == reference.try_emplace(text, reference.size()).first->second);
+  for (const int count : {0, 1, 15, 16, 17, 3000}) {
+    TextList list;
+    std::vector<std::int32_t> numbers;
+    for (int turn = 0; turn < count; ++turn) {
+      const std::string text = std::string(random() % 12, 'x') + std::to_string(random() % 100);
+      list.add(text);
+      numbers.push_back(reference.try_emplace(text, reference.size()).first->second);
+    }
+    REQUIRE(texts.intern_all(list) == numbers);
+    list.add("y");
+    numbers.push_back(-1);
+    REQUIRE(texts.find_all(list) == numbers);
   }
   CHECK(texts.find("y") == -1);
+}
+
+TEST_CASE("texts whose hashes begin alike are told apart") {
+  std::map<std::uint32_t, std::string> by_tag;
+  TextList pair;
+  for (int number = 0; pair.size() == 0; ++number) {
+    const std::string text = std::to_string(number);
+    const auto [earlier, fresh] = by_tag.try_emplace(Hasher().add(text).value(), text);
+    if (fresh) continue;
+    pair.add(earlier->second);
+    pair.add(text);
+  }
+  TextList first;
+  first.add(pair[0]);
+  Texts texts({});
+  texts.intern_all(first);
+  CHECK(texts.find_all(pair) == std::vector{0, -1});
+  CHECK(texts.intern_all(pair) == std::vector{0, 1});
+  CHECK(texts.find_all(pair) == std::vector{0, 1});
 }
 
 TEST_CASE("groups, faults and the hash are the same on any number of threads", "[pool]") {
