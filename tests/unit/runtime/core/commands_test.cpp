@@ -183,7 +183,7 @@ TEST_CASE("a load sets ids and the presence of delayed values, and excuses start
   const std::int32_t delay = sketch.value("delay", ant, Kind::Int, Role::Memory);
   sketch.make_optional(delay);
   sketch.parts[delay][0].turn = 0;
-  const std::int32_t guard = sketch.guard(ant);
+  const std::int32_t guard = sketch.guard(ant, -1, delay);
   const std::int32_t site = sketch.site(Severity::Fault, {});
   sketch.start.push_back(sketch.run(ant, [&](const Call& call) { call(Service::Fault, guard, site, 1); }));
 

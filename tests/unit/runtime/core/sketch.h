@@ -178,8 +178,8 @@ class Sketch {
     return list_of(sites_).count - 1;
   }
 
-  std::int32_t guard(std::int32_t table, std::int32_t exchange = -1) {
-    guards_.push_back({table, -1, exchange});
+  std::int32_t guard(std::int32_t table, std::int32_t exchange = -1, std::int32_t value = -1) {
+    guards_.push_back({table, value, exchange});
     return list_of(guards_).count - 1;
   }
 
