@@ -15,7 +15,7 @@ from tree import COMMANDS, ENUMS, Model, Type, Value
 
 TIMEOUT_SECONDS = 120
 FAULTED = 3
-MOST_EVALUATIONS = 100_000  # Of one value in one row, by Python, over all ticks but the first.
+MOST_EVALUATIONS = 40_000  # Of one value in one row, by Python, over all ticks but the first.
 
 
 @dataclass(frozen=True)

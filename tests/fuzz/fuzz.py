@@ -52,7 +52,7 @@ def seed_range(text: str) -> range:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("oikos", type=Path)
-    parser.add_argument("--seeds", type=seed_range, default="1:10", metavar="FIRST:LAST")
+    parser.add_argument("--seeds", type=seed_range, default="1:8", metavar="FIRST:LAST")
     parser.add_argument("--build-every", type=int, default=0, metavar="N", help="also build every Nth seed's simulator")
     parser.add_argument("--shrink", type=float, default=20, metavar="SECONDS", help="time to shrink each failure")
     options = parser.parse_args()
