@@ -15,6 +15,7 @@ using model::Role;
 void Shares::add(const Plan& plan, std::span<const rt::Step> steps) {
   if (owners_.empty() || plan.when == When::Start) return;
   graph::Schema& schema = graph_.schema;
+  find_carriers(plan);
   for (std::size_t i = steps.size(); i-- > 0;) {
     if (steps[i].action != rt::Action::Run) continue;
     for (const auto& [place, operations] : work_of(plan, plan.steps[i].subject)) {
@@ -44,6 +45,16 @@ rt::List<rt::Share> Shares::finish(rt::List<rt::Rule> rules) {
   return graph_.schema.keep(std::move(shares_));
 }
 
+// A sum for the next tick goes to a column that is then swapped with the one where the sum is kept.
+void Shares::find_carriers(const Plan& plan) {
+  std::unordered_map<int, int> keepers;
+  for (const auto& [id, kept] : plan.kept) keepers[kept.keys.column] = owner(id);
+  for (const rt::Step& step : plan.steps) {
+    if (step.action == rt::Action::Swap && keepers.contains(step.subject))
+      carriers_[step.other] = keepers[step.subject];
+  }
+}
+
 Shares::Work Shares::work_of(const Plan& plan, int kernel) {
   Work work;
   Nodes open = plan.kernels[kernel].outputs;
@@ -67,6 +78,8 @@ int Shares::owner(NodeId id) const {
   const auto index = static_cast<std::size_t>(id);
   if (index < owners_.size() && owners_[index] >= 0) return owners_[index];
   if (graph_[id].op == graph::Op::Store) return owner(graph_[id].operands[0]);
+  const auto carrier = graph_[id].is_effect() ? carriers_.find(graph_[id].keys.column) : carriers_.end();
+  if (carrier != carriers_.end()) return carrier->second;
   const auto user = users_.find(id);
   return user != users_.end() ? user->second : -1;
 }

@@ -23,6 +23,7 @@ class Shares {
   /// Operations for each row, by owner and then by the table of those rows.
   using Work = std::map<std::pair<int, int>, std::int64_t>;
 
+  void find_carriers(const Plan& plan);
   Work work_of(const Plan& plan, int kernel);
   [[nodiscard]] int owner(NodeId id) const;
   [[nodiscard]] int entity_of(int table) const;
@@ -33,6 +34,7 @@ class Shares {
   const std::vector<int>& owners_;
   NeedsCache needs_;
   std::unordered_map<NodeId, int> users_;  ///< For a node with no owner: the owner of something that uses it.
+  std::unordered_map<int, int> carriers_;  ///< By column: the owner of the sum that it takes into the next tick.
   std::vector<rt::Share> shares_;
 };
 
