@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "compiler/emit/build.h"
-#include "compiler/jit/jit.h"
 #include "runtime/sim/run_tests.h"
 
 namespace oikos::cli {
@@ -19,14 +18,13 @@ ExitStatus show_outcome(const Compilation& compilation) {
 }
 
 /// JIT-compiles the model and hands it to `use`.
-ExitStatus with_code(const std::string& model, const Settings& settings,
-                     const std::function<ExitStatus(const rt::Descriptor&)>& use) {
+ExitStatus with_model(const std::string& model, const Settings& settings,
+                      const std::function<ExitStatus(const rt::Descriptor&)>& use) {
   const auto compilation = compile(model, settings);
-  if (!compilation->lowered) return show_outcome(*compilation);
-  const jit::Code code(compilation->lowered->module, settings.optimisations.machine);
-  rt::Descriptor descriptor = compilation->lowered->descriptor;
-  descriptor.kernels = {code.kernels().data(), static_cast<std::int32_t>(code.kernels().size())};
-  return use(descriptor);
+  if (!compilation->schedule) return show_outcome(*compilation);
+  ExitStatus status{};
+  with_code(*compilation, settings, [&](const rt::Descriptor& descriptor) { status = use(descriptor); });
+  return status;
 }
 
 }  // namespace
@@ -45,7 +43,8 @@ ExitStatus run(const std::string& model, Settings settings, const sim::Options& 
   settings.watch = options.watch;
   settings.scenario = options.scenario;
   settings.profile = options.profile;
-  return with_code(model, settings, [&](const rt::Descriptor& descriptor) { return sim::run(descriptor, options); });
+  if (options.profile) settings.optimisations.tiers = false;  // Or a kernel would be charged for the compiling.
+  return with_model(model, settings, [&](const rt::Descriptor& descriptor) { return sim::run(descriptor, options); });
 }
 
 ExitStatus build(const std::string& model, Settings settings, const std::string& output, bool native) {
@@ -53,8 +52,8 @@ ExitStatus build(const std::string& model, Settings settings, const std::string&
   settings.watch_outs = true;
   settings.profile = true;
   const auto compilation = compile(model, settings);
-  if (!compilation->lowered) return show_outcome(*compilation);
-  emit::build_simulator(emit_cpp(*compilation), output, native);
+  if (!compilation->schedule) return show_outcome(*compilation);
+  emit::build_simulator(emit_cpp(*compilation, settings.lanes), output, native);
   return ExitStatus::Fine;
 }
 
@@ -68,7 +67,7 @@ ExitStatus test(const std::vector<std::string>& models, Settings settings) {
       tally += sim::run_tests(descriptor);
       return ExitStatus::Fine;
     };
-    broken |= with_code(model, settings, run_tests) != ExitStatus::Fine;
+    broken |= with_model(model, settings, run_tests) != ExitStatus::Fine;
   }
   const ExitStatus status = settings.dump.empty() ? sim::report_tally(tally) : ExitStatus::Fine;
   return broken ? ExitStatus::BadInput : status;

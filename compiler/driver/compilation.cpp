@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/emit/emit.h"
-#include "compiler/jit/jit.h"
+#include "compiler/jit/tiers.h"
 #include "lang/check/check.h"
 #include "lang/parse/load.h"
 #include "lang/syntax/print.h"
@@ -39,12 +39,12 @@ void refuse_to_overwrite(const Compilation& result, const std::vector<std::strin
   }
 }
 
-void run_stages(Compilation& result, const std::string& path, const Settings& settings) {
+void run_stages(Compilation& result, const Settings& settings) {
   const auto stop = [&](std::string_view stage, const auto& print) {
     if (result.diagnostics.empty() && settings.dump == stage) result.dump = print();
     return !result.diagnostics.empty() || settings.dump == stage;
   };
-  const std::uint32_t file = result.sources.add(path, sim::read_file(path));
+  const std::uint32_t file = result.sources.add(result.path, sim::read_file(result.path));
   const ast::Program syntax = load_program(result.sources, file, result.diagnostics);
   if (settings.dump == "ast" && stop("ast", [&] { return print(syntax); })) return;
 
@@ -56,16 +56,14 @@ void run_stages(Compilation& result, const std::string& path, const Settings& se
   if (stop("graph", [&] { return print(*result.program); }) || settings.check_only) return;
 
   graph::Graph& graph = result.program->graph;
-  const schedule::Schedule schedule = schedule::make_schedule(*result.program);
-  if (stop("schedule", [&] { return print(graph, schedule); })) return;
-
-  const ir::Module& module =
-      result.lowered.emplace(lower::lower(model, *result.program, schedule, path, settings.lanes)).module;
+  const schedule::Schedule& schedule = result.schedule.emplace(schedule::make_schedule(*result.program));
+  const auto module = [&] { return result.lower(settings.lanes).module; };
   const bool optimise = settings.optimisations.machine;
-  if (stop("ir", [&] { return print(module); }) || stop("llvm", [&] { return jit::print_llvm(module, optimise); }) ||
-      stop("asm", [&] { return jit::print_assembly(module, optimise); }) ||
-      stop("cpp", [&] { return emit_cpp(result); })) {
-    result.lowered.reset();
+  if (stop("schedule", [&] { return print(graph, schedule); }) || stop("ir", [&] { return print(module()); }) ||
+      stop("llvm", [&] { return jit::print_llvm(module(), optimise); }) ||
+      stop("asm", [&] { return jit::print_assembly(module(), optimise); }) ||
+      stop("cpp", [&] { return emit_cpp(result, settings.lanes); })) {
+    result.schedule.reset();
   }
 }
 
@@ -73,11 +71,30 @@ void run_stages(Compilation& result, const std::string& path, const Settings& se
 
 std::unique_ptr<Compilation> compile(const std::string& path, const Settings& settings) {
   auto result = std::make_unique<Compilation>();
-  run_stages(*result, path, settings);
+  result->path = path;
+  run_stages(*result, settings);
   return result;
 }
 
-std::string emit_cpp(Compilation& compilation) {
+lower::Lowered Compilation::lower(int lanes) { return lower::lower(*model, *program, *schedule, path, lanes); }
+
+void with_code(Compilation& compilation, const Settings& settings,
+               const std::function<void(const rt::Descriptor&)>& use) {
+  const Optimisations& allowed = settings.optimisations;
+  lower::Lowered lowered = compilation.lower(allowed.tiers ? 1 : settings.lanes);
+  const auto use_with = [&](std::span<const rt::Kernel> kernels) {
+    lowered.descriptor.kernels = {kernels.data(), static_cast<std::int32_t>(kernels.size())};
+    use(lowered.descriptor);
+  };
+  if (!allowed.tiers) return use_with(jit::Code(lowered.module, allowed.machine).kernels());
+
+  const auto make_fast = [&] { return jit::Code(compilation.lower(settings.lanes).module, allowed.machine); };
+  const jit::Nanoseconds patience = jit::patience_for(lowered.module);
+  if (patience.count() == 0) return use_with(make_fast().kernels());
+  use_with(jit::Tiers(lowered.module, lowered.descriptor, patience, make_fast).kernels());
+}
+
+std::string emit_cpp(Compilation& compilation, int lanes) {
   graph::Schema& schema = compilation.program->graph.schema;
   for (rt::Table& table : schema.tables) {
     if (table.data.path == nullptr) continue;
@@ -85,7 +102,8 @@ std::string emit_cpp(Compilation& compilation) {
     table.data.size = std::ssize(bytes);
     table.data.bytes = schema.keep(std::move(bytes));
   }
-  return emit::print_cpp(compilation.lowered->module, compilation.lowered->descriptor);
+  const lower::Lowered lowered = compilation.lower(lanes);
+  return emit::print_cpp(lowered.module, lowered.descriptor);
 }
 
 }  // namespace oikos

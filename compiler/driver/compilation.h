@@ -1,6 +1,7 @@
 // The pipeline, from a model's file to the IR that both back ends print.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,18 +30,26 @@ inline constexpr auto stage_names =
 
 /// Each stage's result. The later ones point into the earlier.
 struct Compilation {
+  std::string path;
   Sources sources;
   Diagnostics diagnostics;
   std::optional<model::Model> model;
   std::optional<graph::Program> program;
-  std::optional<lower::Lowered> lowered;  ///< Empty after an error, a check or a dump.
+  std::optional<schedule::Schedule> schedule;  ///< Empty after an error, a check or a dump.
   std::string dump;
+
+  /// The descriptor is the same at every width, so kernels of different widths can serve one world.
+  lower::Lowered lower(int lanes);
 };
 
 /// Throws sim::Failure if the file cannot be read.
 std::unique_ptr<Compilation> compile(const std::string& path, const Settings& settings);
 
+/// JIT-compiles the model and hands it to `use`.
+void with_code(Compilation& compilation, const Settings& settings,
+               const std::function<void(const rt::Descriptor&)>& use);
+
 /// The C++ of a compiled model, with its data files within it.
-std::string emit_cpp(Compilation& compilation);
+std::string emit_cpp(Compilation& compilation, int lanes);
 
 }  // namespace oikos

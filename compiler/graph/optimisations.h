@@ -21,6 +21,7 @@ struct Optimisations {
   bool inline_undo = true;  ///< Undo a short exchange from registers, with no journal.
   bool cache = true;        ///< Keep an aggregate that a command has read until something changes it.
   bool machine = true;      ///< Run LLVM's optimiser on hot kernels.
+  bool tiers = true;        ///< Start a large model unoptimised, until its run has proved long.
 };
 
 inline constexpr auto optimisation_names = std::to_array<std::pair<std::string_view, bool Optimisations::*>>({
@@ -37,6 +38,7 @@ inline constexpr auto optimisation_names = std::to_array<std::pair<std::string_v
     {"inline-undo", &Optimisations::inline_undo},
     {"cache", &Optimisations::cache},
     {"machine", &Optimisations::machine},
+    {"tiers", &Optimisations::tiers},
 });
 
 }  // namespace oikos

@@ -39,7 +39,7 @@ Value* Operations::compute(ir::Arithmetic op, Operands operands) {
     case Negate:
       return builder_.CreateFNeg(a);
     case Abs:
-      return builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, a);
+      return abs(a);
     case Sqrt:
       return builder_.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, a);
     case Floor:
@@ -88,6 +88,12 @@ Value* Operations::compare(ir::Arithmetic op, Value* a, Value* b) {
   if (op == NotEqual) return is_real(a) ? builder_.CreateFCmpUNE(a, b) : builder_.CreateICmpNE(a, b);
   if (op == Less) return is_real(a) ? builder_.CreateFCmpOLT(a, b) : builder_.CreateICmpSLT(a, b);
   return is_real(a) ? builder_.CreateFCmpOLE(a, b) : builder_.CreateICmpSLE(a, b);
+}
+
+// The fast instruction selector hands `fabs` over to the slow one.
+Value* Operations::abs(Value* a) {
+  if (optimise_) return builder_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, a);
+  return compute(RealFromBits, builder_.CreateAnd(compute(RealBits, a), ~bits_of(-0.0)));
 }
 
 // A lane whose result is later discarded may hold any count, which must not make it poison.

@@ -17,6 +17,20 @@ llvm::Function& declare(llvm::Module& module, const llvm::Twine& name, llvm::Fun
   return function;
 }
 
+llvm::Function& declare_kernel(llvm::Module& module, const std::string& name) {
+  if (llvm::Function* known = module.getFunction(name)) return *known;
+  llvm::IRBuilder<> types(module.getContext());
+  auto* signature = llvm::FunctionType::get(
+      types.getVoidTy(), {types.getPtrTy(), types.getInt64Ty(), types.getInt64Ty(), types.getPtrTy()}, false);
+  return declare(module, name, signature, llvm::GlobalValue::ExternalLinkage);
+}
+
+llvm::FunctionType* signature_for(llvm::Type* result, Operands arguments) {
+  llvm::SmallVector<llvm::Type*> parameters;
+  for (const Value* argument : arguments) parameters.push_back(argument->getType());
+  return llvm::FunctionType::get(result, parameters, false);
+}
+
 llvm::BasicBlock* Operations::new_block() {
   return llvm::BasicBlock::Create(builder_.getContext(), "", builder_.GetInsertBlock()->getParent());
 }
@@ -52,10 +66,7 @@ Value* Operations::call(llvm::StringRef name, llvm::Type* result, Operands argum
   llvm::Module& module = *builder_.GetInsertBlock()->getModule();
   llvm::Function* callee = module.getFunction(name);
   if (callee == nullptr) {
-    llvm::SmallVector<llvm::Type*> parameters;
-    for (const Value* argument : arguments) parameters.push_back(argument->getType());
-    callee =
-        &declare(module, name, llvm::FunctionType::get(result, parameters, false), llvm::Function::InternalLinkage);
+    callee = &declare(module, name, signature_for(result, arguments), llvm::Function::InternalLinkage);
     define(*callee);
   }
   return builder_.CreateCall(callee, arguments);
@@ -69,7 +80,7 @@ Value* Operations::call_by_lane(llvm::StringRef name, Operands arguments,
     // registers' upper halves on the way out.
     if (vectors_ != Vectors::Other && width_ >= 4) routine.addFnAttr("no_caller_saved_registers");
     llvm::IRBuilder<> builder(llvm::BasicBlock::Create(routine.getContext(), "", &routine));
-    Operations operations(builder, width_, vectors_);
+    Operations operations(builder, width_, vectors_, optimise_);
     llvm::BasicBlock* top = operations.new_block();
     llvm::BasicBlock* done = operations.new_block();
     Value* results = builder.CreateAlloca(ints);

@@ -1,49 +1,41 @@
 #include "compiler/jit/jit.h"
 
-#include <llvm/ExecutionEngine/Orc/CompileUtils.h>
-#include <llvm/ExecutionEngine/Orc/LLJIT.h>
-#include <llvm/IR/LegacyPassManager.h>
-#include <llvm/MC/MCSubtargetInfo.h>
-#include <llvm/Support/TargetSelect.h>
-#include <llvm/Target/TargetMachine.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <stdexcept>
-#include <type_traits>
 #include <utility>
 
+#include "compiler/ir/batches.h"
+#include "compiler/jit/machine.h"
 #include "compiler/jit/thread_jumps.h"
 #include "compiler/jit/translate.h"
 
 namespace oikos::jit {
 namespace {
 
-using llvm::orc::JITTargetMachineBuilder;
+/// Instructions that take about 0.1 s to compile, beside which a batch's own copy of the helpers costs little.
+constexpr std::size_t hot_batch = 2'500;
+constexpr std::size_t cold_batch = 20'000;
 
-void check(llvm::Error error) {
-  if (error) throw std::runtime_error("cannot make machine code: " + llvm::toString(std::move(error)));
-}
+/// Kernels that are compiled together. Hot and cold ones are apart because the choice of register allocator belongs to
+/// the machine, not to a function.
+struct Job {
+  ir::Batch kernels;
+  bool hot;
+};
 
-template <class T>
-T checked(llvm::Expected<T> result) {
-  check(result.takeError());
-  return std::move(*result);
-}
-
-JITTargetMachineBuilder describe_target(std::string_view cpu) {
-  static const bool failed = llvm::InitializeNativeTarget() || llvm::InitializeNativeTargetAsmPrinter();
-  if (failed) throw std::runtime_error("LLVM has no code generator for this machine");
-  JITTargetMachineBuilder target = checked(JITTargetMachineBuilder::detectHost());
-  if (!cpu.empty()) target.setCPU(std::string(cpu)).setFeatures("");
-  target.setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);
-  return target;
-}
-
-Vectors vectors_of(const llvm::TargetMachine& machine) {
-  if (!machine.getTargetTriple().isX86()) return Vectors::Other;
-  const llvm::MCSubtargetInfo& cpu = *machine.getMCSubtargetInfo();
-  if (cpu.checkFeatures("+avx512f,+avx512dq,+avx512bw,+avx512vl")) return Vectors::Avx512;
-  return cpu.checkFeatures("+avx2") ? Vectors::Avx2 : Vectors::Other;
+std::vector<Job> plan_jobs(const ir::Module& module, bool optimise) {
+  std::vector<Job> jobs;
+  for (const bool hot : {true, false}) {
+    ir::Batch kernels;
+    for (const ir::Function& kernel : module.kernels) {
+      if ((optimise && kernel.hot) == hot) kernels.push_back(&kernel);
+    }
+    for (ir::Batch& batch : ir::cut_into_batches(kernels, hot ? hot_batch : cold_batch)) {
+      jobs.push_back({std::move(batch), hot});
+    }
+  }
+  return jobs;
 }
 
 /// Vector kernels select where scalar ones branch, and a kernel with no loop has nothing to jump out of.
@@ -52,57 +44,35 @@ bool has_jumps_to_thread(const ir::Function& kernel) {
          std::ranges::any_of(kernel.instructions, [](const ir::Instruction& each) { return each.op == ir::Op::Loop; });
 }
 
-/// Calls `use(llvm::Module&, llvm::TargetMachine&)` with the kernels to optimise, then with the others. They are apart
-/// because the choice of register allocator belongs to the machine, not to a function.
-template <class Use>
-void for_each_tier(const ir::Module& module, bool optimise, JITTargetMachineBuilder target, const Use& use) {
-  for (const bool hot : {true, false}) {
-    std::vector<const ir::Function*> kernels;
-    for (const ir::Function& kernel : module.kernels) {
-      if ((optimise && kernel.hot) == hot) kernels.push_back(&kernel);
-    }
-    if (kernels.empty()) continue;
-
-    target.setCodeGenOptLevel(hot ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None);
-    const auto machine = checked(target.createTargetMachine());
-    llvm::LLVMContext context;
-    llvm::Module output(hot ? "hot" : "cold", context);
-    output.setDataLayout(machine->createDataLayout());
-    using Triple = std::remove_cvref_t<decltype(output.getTargetTriple())>;  // A string until LLVM 21.
-    output.setTargetTriple(Triple(machine->getTargetTriple().str()));
-    translate(module, kernels, vectors_of(*machine), hot, output);
+/// What `finish(Unit&)` makes of each job.
+template <class Finish>
+auto compile(const ir::Module& module, bool optimise, std::string_view cpu, const Finish& finish) {
+  const std::vector<Job> jobs = plan_jobs(module, optimise);
+  std::vector<std::invoke_result_t<Finish, Unit&>> results(jobs.size());
+  ir::run_jobs(jobs.size(), [&](std::size_t number) {
+    const auto& [kernels, hot] = jobs[number];
+    Unit unit(cpu, hot);
+    translate(module, kernels, unit.vectors(), hot, unit.module());
     for (const ir::Function* kernel : kernels) {
-      if (hot && has_jumps_to_thread(*kernel)) thread_jumps(*output.getFunction(symbol(*kernel)), *machine);
+      if (hot && has_jumps_to_thread(*kernel))
+        thread_jumps(*unit.module().getFunction(symbol(*kernel)), unit.machine());
     }
-    use(output, *machine);
-  }
+    results[number] = std::invoke(finish, unit);
+  });
+  return results;
 }
 
 }  // namespace
 
 int host_width() {
-  const Vectors vectors = vectors_of(*checked(describe_target({}).createTargetMachine()));
+  const Vectors vectors = Unit({}, false).vectors();
   if (vectors == Vectors::Avx512) return 8;
   return vectors == Vectors::Avx2 ? 4 : 2;
 }
 
-struct Code::Linker {
-  std::unique_ptr<llvm::orc::LLJIT> jit;
-};
-
 Code::Code(const ir::Module& module, bool optimise, std::string_view cpu) : linker_(std::make_unique<Linker>()) {
-  const JITTargetMachineBuilder target = describe_target(cpu);
-  linker_->jit = checked(llvm::orc::LLJITBuilder()
-                             .setJITTargetMachineBuilder(target)
-                             .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
-                             .create());
-  llvm::orc::LLJIT& jit = *linker_->jit;
-  for_each_tier(module, optimise, target, [&](llvm::Module& tier, llvm::TargetMachine& machine) {
-    check(jit.addObjectFile(checked(llvm::orc::SimpleCompiler(machine)(tier))));
-  });
-  for (const ir::Function& kernel : module.kernels) {
-    kernels_.push_back(checked(jit.lookup(symbol(kernel))).toPtr<rt::Kernel>());
-  }
+  for (auto& object : compile(module, optimise, cpu, &Unit::object)) linker_->add(std::move(object));
+  for (const ir::Function& kernel : module.kernels) kernels_.push_back(linker_->find(symbol(kernel)));
 }
 
 Code::Code(Code&& other) noexcept = default;
@@ -110,24 +80,16 @@ Code& Code::operator=(Code&& other) noexcept = default;
 Code::~Code() = default;
 
 std::string print_llvm(const ir::Module& module, bool optimise) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  for_each_tier(module, optimise, describe_target({}),
-                [&](const llvm::Module& tier, const llvm::TargetMachine&) { stream << tier; });
-  return text;
+  const auto print = [](Unit& unit) {
+    std::string text;
+    llvm::raw_string_ostream(text) << unit.module();
+    return text;
+  };
+  return llvm::join(compile(module, optimise, {}, print), "");
 }
 
 std::string print_assembly(const ir::Module& module, bool optimise, std::string_view cpu) {
-  llvm::SmallString<0> text;
-  llvm::raw_svector_ostream stream(text);
-  for_each_tier(module, optimise, describe_target(cpu), [&](llvm::Module& tier, llvm::TargetMachine& machine) {
-    llvm::legacy::PassManager passes;
-    if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile)) {
-      throw std::runtime_error("LLVM cannot print this machine's assembly");
-    }
-    passes.run(tier);
-  });
-  return std::string(text);
+  return llvm::join(compile(module, optimise, cpu, &Unit::assembly), "");
 }
 
 }  // namespace oikos::jit

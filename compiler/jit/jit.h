@@ -12,6 +12,8 @@
 
 namespace oikos::jit {
 
+class Linker;
+
 /// The doubles in this CPU's widest vector: 2, 4 or 8.
 int host_width();
 
@@ -28,7 +30,6 @@ class Code {
   [[nodiscard]] std::span<const rt::Kernel> kernels() const { return kernels_; }
 
  private:
-  struct Linker;
   std::unique_ptr<Linker> linker_;
   std::vector<rt::Kernel> kernels_;
 };

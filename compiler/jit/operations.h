@@ -16,12 +16,15 @@ enum class Odds : std::uint8_t { Even, Rare };
 
 llvm::Function& declare(llvm::Module& module, const llvm::Twine& name, llvm::FunctionType* signature,
                         llvm::GlobalValue::LinkageTypes linkage);
+/// The module's rt::Kernel of that name, which is declared on first use.
+llvm::Function& declare_kernel(llvm::Module& module, const std::string& name);
+llvm::FunctionType* signature_for(llvm::Type* result, Operands arguments);
 
 /// Writes at the builder's place. Each operation takes scalars or vectors, as ir.h describes it.
 class Operations {
  public:
-  Operations(llvm::IRBuilder<>& builder, int width, Vectors vectors)
-      : builder_(builder), width_(width), vectors_(vectors) {}
+  Operations(llvm::IRBuilder<>& builder, int width, Vectors vectors, bool optimise)
+      : builder_(builder), width_(width), vectors_(vectors), optimise_(optimise) {}
 
   [[nodiscard]] llvm::Type* type(ir::Type type) const;
 
@@ -58,6 +61,7 @@ class Operations {
   [[nodiscard]] llvm::Type* stored_type(rt::Element element) const;
 
   llvm::Value* compare(ir::Arithmetic op, llvm::Value* a, llvm::Value* b);
+  llvm::Value* abs(llvm::Value* a);
   llvm::Value* shift(llvm::Instruction::BinaryOps op, llvm::Value* a, llvm::Value* count);
   llvm::Value* to_real(llvm::Value* ints);
   llvm::Value* to_int(llvm::Value* reals);
@@ -75,6 +79,7 @@ class Operations {
   llvm::IRBuilder<>& builder_;
   int width_;
   Vectors vectors_;
+  bool optimise_;
 };
 
 }  // namespace oikos::jit

@@ -23,30 +23,21 @@ constexpr std::size_t cells_parameter = 0;
 constexpr std::size_t worker_parameter = 3;
 
 /// What the functions of one output share.
-struct Unit {
+struct Shared {
   const ir::Module& module;
   Vectors vectors;
   bool optimise;
   llvm::Module& output;
 };
 
-/// A kernel of the other tier stays a declaration, for the linker to resolve.
-llvm::Function& kernel_in(llvm::Module& output, const ir::Function& kernel) {
-  if (llvm::Function* known = output.getFunction(symbol(kernel))) return *known;
-  llvm::IRBuilder<> types(output.getContext());
-  auto* signature = llvm::FunctionType::get(
-      types.getVoidTy(), {types.getPtrTy(), types.getInt64Ty(), types.getInt64Ty(), types.getPtrTy()}, false);
-  return declare(output, symbol(kernel), signature, llvm::GlobalValue::ExternalLinkage);
-}
-
 class FunctionWriter {
  public:
-  FunctionWriter(const Unit& unit, llvm::Function& output, bool optimise)
-      : unit_(unit),
+  FunctionWriter(const Shared& shared, llvm::Function& output, bool optimise)
+      : shared_(shared),
         output_(output),
         optimise_(optimise),
         builder_(llvm::BasicBlock::Create(output.getContext(), "", &output)),
-        operations_(builder_, unit.module.width, unit.vectors),
+        operations_(builder_, shared.module.width, shared.vectors, optimise),
         budget_(optimise ? inlining_budget : 0) {}
 
   void write(const ir::Function& function) {
@@ -104,7 +95,7 @@ class FunctionWriter {
       case Op::Compute:
         return operations_.compute(instruction.arithmetic, operands);
       case Op::Call:
-        return call(unit_.module.helpers[immediate], operands);
+        return call(shared_.module.helpers[immediate], operands);
       case Op::Splat:
         return operations_.splat(operands[0]);
       case Op::Iota:
@@ -147,9 +138,9 @@ class FunctionWriter {
         break;
       case Op::Service:
         return operations_.service(frame.arguments[worker_parameter], immediate, operands);
-      case Op::Invoke:
+      case Op::Invoke:  // A kernel of another batch stays a declaration, for the linker to resolve.
         return builder_.CreateCall(
-            &kernel_in(unit_.output, unit_.module.kernels[immediate]),
+            &declare_kernel(shared_.output, symbol(shared_.module.kernels[immediate])),
             {frame.arguments[cells_parameter], operands[0], operands[1], frame.arguments[worker_parameter]});
       case Op::Return:
         frame.result = operands[0];
@@ -183,10 +174,10 @@ class FunctionWriter {
 
   llvm::Value* data(std::int64_t index) {
     const std::string name = "data." + std::to_string(index);
-    if (llvm::GlobalVariable* known = unit_.output.getNamedGlobal(name)) return known;
-    llvm::Constant* reals = llvm::ConstantDataArray::get(output_.getContext(), unit_.module.data[index]);
-    auto* global =
-        new llvm::GlobalVariable(unit_.output, reals->getType(), true, llvm::GlobalValue::PrivateLinkage, reals, name);
+    if (llvm::GlobalVariable* known = shared_.output.getNamedGlobal(name)) return known;
+    llvm::Constant* reals = llvm::ConstantDataArray::get(output_.getContext(), shared_.module.data[index]);
+    auto* global = new llvm::GlobalVariable(shared_.output, reals->getType(), true, llvm::GlobalValue::PrivateLinkage,
+                                            reals, name);
     global->setAlignment(llvm::Align(sizeof(double) * rt::max_lanes));
     return global;
   }
@@ -198,11 +189,11 @@ class FunctionWriter {
     }
     return operations_.call(symbol(helper), operations_.type(helper.result), arguments, [&](llvm::Function& callee) {
       if (!helper.hot) callee.addFnAttr(llvm::Attribute::OptimizeNone);
-      FunctionWriter(unit_, callee, unit_.optimise && helper.hot).write(helper);
+      FunctionWriter(shared_, callee, shared_.optimise && helper.hot).write(helper);
     });
   }
 
-  const Unit& unit_;
+  const Shared& shared_;
   llvm::Function& output_;
   bool optimise_;
   llvm::IRBuilder<> builder_;
@@ -215,8 +206,10 @@ class FunctionWriter {
 
 void translate(const ir::Module& module, std::span<const ir::Function* const> kernels, Vectors vectors, bool optimise,
                llvm::Module& output) {
-  const Unit unit{module, vectors, optimise, output};
-  for (const ir::Function* kernel : kernels) FunctionWriter(unit, kernel_in(output, *kernel), optimise).write(*kernel);
+  const Shared shared{module, vectors, optimise, output};
+  for (const ir::Function* kernel : kernels) {
+    FunctionWriter(shared, declare_kernel(output, symbol(*kernel)), optimise).write(*kernel);
+  }
 
   // LLVM's code generator trusts its input, and would turn a mistake in the lowering into a crash or a wrong number.
   std::string problems;

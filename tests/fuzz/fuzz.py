@@ -20,9 +20,9 @@ OPTIMISATIONS_HEADER = Path(__file__).parents[2] / "compiler/graph/optimisations
 def setups_for(seed: int, build_every: int) -> list[Setup]:
     rng = Random(seed)
     optimisations = re.findall(r'\{"([a-z-]+)", &', OPTIMISATIONS_HEADER.read_text())
-    setups = [REFERENCE]
+    setups = [REFERENCE, Setup(())]
     for lanes, share_off in zip((1, 2, 4, 8), rng.sample((0, 0.15, 0.3, 0.6), 4)):
-        disabled = [f"--disable={name}" for name in optimisations if rng.random() < share_off]
+        disabled = [f"--disable={name}" for name in optimisations if name == "tiers" or rng.random() < share_off]
         setups.append(Setup((f"--lanes={lanes}", *disabled), rng.choice((1, 2, 7))))
     if build_every and seed % build_every == 0:
         setups += [Setup(flags, rng.choice((1, 2, 7)), built=True) for flags in ((), ("--native",))]

@@ -48,6 +48,30 @@ def diamonds(height: int = 60) -> list[str]:
     ]
 
 
+def tiers(length: int = 300, rows: int = 500, ticks: int = 400) -> list[str]:
+    """Large enough to start on quick code, and long enough for the optimised code to take over on the way."""
+
+    def final_stock(stock: float) -> float:
+        for _ in range(ticks - 1):
+            value = stock
+            for n in range(1, length + 1):
+                value = max(value, n / 100) * 0.999 + 0.01
+            stock = 0.99 * stock + 0.02 * value
+        return stock
+
+    stocks = [final_stock(start) for start in range(3)]
+    return [
+        f"entity Row rows {rows} {{",
+        "state v0 = id % 3",
+        *(f"let v{n} = max(v{n - 1}, {n / 100}) * 0.999 + 0.01" for n in range(1, length + 1)),
+        f"0.99 * v0 + 0.02 * v{length} ~> v0",
+        "}",
+        f"out total = sum(Row.v0)  # is: {math.fsum(stocks[row % 3] for row in range(rows))}",
+        *(line for threads in (1, 2) for line in (f"#: oikos run {{file}} --ticks {ticks} --threads {threads}",
+                                                  "#: marked")),
+    ]
+
+
 class Row(NamedTuple):
     x: float
     y: float
@@ -124,6 +148,7 @@ def write_cases(folder: Path) -> list[Path]:
         folder / "long_cycle.oik": long_cycle(),
         folder / "deep_nesting.oik": deep_nesting(),
         folder / "diamonds.oik": diamonds(),
+        folder / "tiers.oik": tiers(),
         folder / "operations.oik": operations(folder),
     }
     for path, lines in cases.items():

@@ -67,7 +67,7 @@ class CaseRun:
         command, model, *flags = step.arguments
         if command == "run" and "--hash" not in flags:
             flags.append("--hash")
-        for extra in ["", "--reference", *step.want("also")]:
+        for extra in ["", "--disable tiers", "--reference", *(f"--disable tiers {also}" for also in step.want("also"))]:
             yield f"JIT {extra}".strip(), self.execute([self.oikos, command, model, *flags, *shlex.split(extra)])
         if self.build and not step.want("jit-only"):
             yield "built", self.simulate(command, model, flags)

@@ -53,7 +53,7 @@ class Bench:
     folder: Path
 
     def jit(self, model: Path) -> list[str]:
-        return [str(self.oikos), "run", str(model)]
+        return [str(self.oikos), "run", str(model), "--disable=tiers"]
 
     def built(self, model: Path) -> list[str]:
         program = self.folder / f"{model.stem}.sim"
