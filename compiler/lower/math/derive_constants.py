@@ -52,6 +52,7 @@ print("""// Written by derive_constants.py. Each polynomial interpolates its fun
 namespace oikos::lower::math {
 """)
 fit("exp_tail", "(exp(r) - 1 - r) / r^2, for r", series(lambda n: 1 / mp.factorial(n + 2)), -0.3467, 0.3467, 10)
+fit("exp_wider_tail", "The same, for r", series(lambda n: 1 / mp.factorial(n + 2)), -0.375, 0.375, 11)
 fit("atanh_tail", "(atanh(s) - s) / s^3, for s^2", series(lambda n: 1 / mpf(2 * n + 3)), 0, 0.02944, 7)
 fit("atanh_far_tail", "(atanh(s) - s - s^3/3) / s^5, for s^2", series(lambda n: 1 / mpf(2 * n + 5)), 0, 0.02944, 8)
 fit("sin_tail", "(r - sin(r)) / r^3, for r^2", series(lambda n: alternating(n, 3)), 0, 0.6169, 6)
@@ -62,6 +63,7 @@ declare(
     [float(mp.bernoulli(n) / (n * (n - 1))) for n in range(2, 14, 2)],
 )
 cut("ln2_parts", "log 2", mp.ln2, [40])
+cut("ln2_short_parts", "log 2", mp.ln2, [20])
 cut("half_pi_parts", "pi/2", mp.pi / 2, [29, 53, 83])
 print(f"inline constexpr int digit_bits = {DIGIT_BITS};")
 declare(

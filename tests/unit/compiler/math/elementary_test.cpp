@@ -137,6 +137,20 @@ TEST_CASE("pow is accurate, from underflow to overflow") {
   powers.check_accuracy();
 }
 
+TEST_CASE("pow is accurate for small exponents, on both sides of the limits of its short form") {
+  Sampler sample;
+  Powers powers;
+  Reals limits;
+  for (const double limit : {0x1p-250, 0x1p250, 4.0, -4.0}) add_neighbourhood(limits, limit);
+  for (int i = 0; i < samples; ++i) {
+    for (const double x : {sample.of_size(-260, 260), sample.between(1.39, 1.43), sample.between(0.69, 0.72),
+                           1 + sample.of_size(-52, 0), limits[i % 6]}) {
+      for (const double y : {sample.between(-4.1, 4.1), sample.of_size(-70, 2), limits[6 + i % 6]}) powers.add(x, y);
+    }
+  }
+  powers.check_accuracy();
+}
+
 TEST_CASE("pow treats zeros, infinities and NaNs as C does") {
   Reals values = with_negatives({0.5, 2, 3, 1075, 0x1p53 - 1, 0x1p53, 0x1p64, 1 - 0x1p-53, 1 + 0x1p-52});
   for (const double x : extremes()) values.push_back(x);
@@ -171,6 +185,12 @@ TEST_CASE("A power that a double can hold is exact") {
   Sampler sample;
   for (int i = 0; i < samples; ++i) {
     const double x = sample.of_size(-1074, 1024);
+    const double near_root = sample.between(1.3, 1.5);  // Where the log's error is greatest.
+    const double short_root = std::floor(near_root * 0x1p12);
+    const double square = short_root * short_root;
+    expect(near_root, 1, near_root);
+    expect(short_root, 3, square * short_root);
+    expect(short_root, 4, square * square);
     expect(x, 1, x);
     expect(x, 0, 1);
     expect(1, x, 1);
