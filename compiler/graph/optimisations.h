@@ -20,6 +20,8 @@ struct Optimisations {
   bool alarm = true;        ///< Test for all of a row's faults at once.
   bool inline_undo = true;  ///< Undo a short exchange from registers, with no journal.
   bool cache = true;        ///< Keep an aggregate that a command has read until something changes it.
+  bool interleave = true;   ///< Take two vectors at a time through a kernel that is mostly `^`, `exp` and the like.
+  bool tick_loop = true;    ///< Run many ticks of a model with no tables in one call, with its state in registers.
   bool machine = true;      ///< Run LLVM's optimiser on hot kernels.
   bool tiers = true;        ///< Start a large model unoptimised, until its run has proved long.
 };
@@ -37,6 +39,8 @@ inline constexpr auto optimisation_names = std::to_array<std::pair<std::string_v
     {"alarm", &Optimisations::alarm},
     {"inline-undo", &Optimisations::inline_undo},
     {"cache", &Optimisations::cache},
+    {"interleave", &Optimisations::interleave},
+    {"tick-loop", &Optimisations::tick_loop},
     {"machine", &Optimisations::machine},
     {"tiers", &Optimisations::tiers},
 });

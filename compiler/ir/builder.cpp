@@ -13,6 +13,10 @@ Type vector_of(Scalar scalar, int width) { return {scalar, static_cast<std::uint
 
 }  // namespace
 
+Function signature_of(const Function& function) {
+  return {function.name, function.comment, function.hot, function.parameters, function.result, {}, {}};
+}
+
 Builder::Builder(Function function, int width, bool hoist)
     : function_(std::move(function)), width_(width), hoist_(hoist) {
   function_.blocks.emplace_back();
@@ -175,5 +179,14 @@ Value Builder::service(rt::Service service, Value condition, Value a, Value b, V
 void Builder::invoke(int kernel, Value begin, Value end) { effect({Op::Invoke, {}, {begin, end}, kernel}); }
 
 void Builder::give(Value result) { effect({Op::Return, {}, {result}}); }
+
+Value Builder::copy(Instruction instruction, const std::function<void()>& body) {
+  const Op op = instruction.op;
+  if (op == Op::Compute) return compute(instruction.arithmetic, std::move(instruction.operands));
+  if (op < Op::Load) return pure(std::move(instruction));
+  if (op != Op::If && op != Op::Rarely && op != Op::Loop) return effect(std::move(instruction));
+  nest(std::move(instruction), op != Op::Loop, body);
+  return {};
+}
 
 }  // namespace oikos::ir

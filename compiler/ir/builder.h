@@ -13,6 +13,9 @@
 
 namespace oikos::ir {
 
+/// The function with no code, for a Builder to write anew.
+Function signature_of(const Function& function);
+
 class Builder {
  public:
   /// With `hoist` off, instructions stay in the block that asks for them.
@@ -64,6 +67,10 @@ class Builder {
   Value service(rt::Service service, Value condition, Value a, Value b, Value c);
   void invoke(int kernel, Value begin, Value end);
   void give(Value result);
+
+  /// Writes an instruction like another function's, whose operands are now this one's. `body` writes its block, if it
+  /// has one. A load stays where it is asked for.
+  Value copy(Instruction instruction, const std::function<void()>& body = {});
 
  private:
   using Key = std::tuple<Op, Scalar, std::uint8_t, std::vector<Value>, std::int64_t, Arithmetic, rt::Element>;

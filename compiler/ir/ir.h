@@ -21,6 +21,7 @@ struct Type {
 /// An instruction of a function, and its result.
 enum class Value : std::uint32_t {};
 
+/// Those before Load are pure.
 enum class Op : std::uint8_t {
   Constant,   ///< A scalar whose bits are `immediate`.
   Parameter,  ///< Number `immediate`.

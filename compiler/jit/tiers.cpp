@@ -42,7 +42,8 @@ Tiers::Tiers(const ir::Module& quick, const rt::Descriptor& descriptor, Nanoseco
   for (const rt::Phase phase :
        {descriptor.start, descriptor.prime, descriptor.tick, descriptor.invariants, descriptor.watch}) {
     for (const rt::Step& step : phase) {
-      if (step.action == rt::Action::Run) traits_[step.subject].divisible = true;
+      if (step.action == rt::Action::Run || step.action == rt::Action::Repeat)
+        traits_[step.subject].action = step.action;
     }
   }
 }
@@ -54,12 +55,13 @@ void Tiers::enter(rt::Cell* cells, std::int64_t begin, std::int64_t end, rt::Wor
 
 // A row's loops may take any time, so a range goes in slices that double, and the swap can come between them.
 void Tiers::run(std::size_t kernel, rt::Cell* cells, std::int64_t begin, std::int64_t end, rt::Worker* worker) {
-  const auto [least_for_a_row, divisible] = traits_[kernel];
+  const auto [least_for_a_row, action] = traits_[kernel];
   for (std::int64_t slice = rt::max_lanes;; begin += slice, slice *= 2) {
     if (end - begin > Nanoseconds(patience_left_) / least_for_a_row) {
       return fast().kernels()[kernel](cells, begin, end, worker);
     }
-    const std::int64_t stop = divisible ? std::min(end, begin + slice) : end;
+    if (action == rt::Action::Repeat) end = 1;  // The runtime asks again for the other ticks.
+    const std::int64_t stop = action == rt::Action::Run ? std::min(end, begin + slice) : end;
     const Clock::time_point start = Clock::now();
     quick_.kernels()[kernel](cells, begin, stop, worker);
     patience_left_ -= Nanoseconds(Clock::now() - start).count();

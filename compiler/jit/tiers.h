@@ -30,7 +30,7 @@ class Tiers {
  private:
   struct Traits {
     Nanoseconds least_for_a_row;
-    bool divisible = false;
+    std::optional<rt::Action> action{};  ///< If it is a step of a phase.
   };
 
   static void enter(rt::Cell* cells, std::int64_t begin, std::int64_t end, rt::Worker* worker, void* self,

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "compiler/ir/batches.h"
+#include "compiler/ir/interleave.h"
 #include "compiler/lower/emitter.h"
+#include "compiler/lower/tick_loop.h"
 #include "compiler/schedule/shares.h"
 
 namespace oikos::lower {
@@ -15,7 +18,8 @@ class ModuleWriter {
   ModuleWriter(graph::Graph& graph, const schedule::Caches& caches, schedule::Shares& shares, int width)
       : module{width, graph.data, {}, {}}, graph_(graph), live_{caches, 0}, shares_(shares) {}
 
-  rt::Phase phase(const schedule::Plan& plan) {
+  /// A tick `runs_unbroken` if nothing comes between it and the next.
+  rt::Phase phase(const schedule::Plan& plan, bool runs_unbroken = false) {
     std::vector<rt::Step> steps = plan.steps;
     for (rt::Step& step : steps) {
       if (step.action != rt::Action::Run) continue;
@@ -24,8 +28,10 @@ class ModuleWriter {
       step.subject =
           add(plan.when, fmt::format("over {}", graph_.schema.tables[step.other].name), plan.when != When::Start,
               [&](ir::Builder& builder) { Emitter(graph_, plan, module, builder).write_kernel(number); });
+      interleave_last(plan, number);
     }
     shares_.add(plan, steps);
+    if (runs_unbroken && steps.size() == 1) repeat(steps.front());
     return graph_.schema.keep(std::move(steps));
   }
 
@@ -70,6 +76,30 @@ class ModuleWriter {
     return static_cast<int>(module.kernels.size()) - 1;
   }
 
+  /// Writes the last kernel again if it is mostly calls, and its vectors are narrow enough to be doubled.
+  void interleave_last(const schedule::Plan& plan, int number) {
+    ir::Function& kernel = module.kernels.back();
+    if (!graph_.optimisations.interleave || !kernel.hot || 2 * module.width > rt::max_lanes) return;
+    const std::size_t called = ir::called_size(module, kernel);
+    if (called < ir::size(kernel) || called > inlining_left_) return;
+    inlining_left_ -= called;
+    ir::Module wide{2 * module.width, module.data, {}, {}};
+    ir::Builder builder(ir::signature_of(kernel), wide.width, graph_.optimisations.hoist);
+    Emitter(graph_, plan, wide, builder).write_kernel(number);
+    module.data = wide.data;
+    kernel = ir::interleave(wide, std::move(builder).finish(), module);
+  }
+
+  void repeat(rt::Step& step) {
+    if (!graph_.optimisations.tick_loop || step.action != rt::Action::Run || step.other != rt::world_table) return;
+    if (auto loop = loop_over_ticks(module.kernels[step.subject], module.width)) {
+      module.kernels[step.subject] = std::move(*loop);
+      step.action = rt::Action::Repeat;
+    }
+  }
+
+  /// Interleaving takes compile time, so a module has only this many instructions to inline: some forty powers.
+  std::size_t inlining_left_ = 6'000;
   graph::Graph& graph_;
   Live live_;
   schedule::Shares& shares_;
@@ -124,7 +154,7 @@ Lowered lower(const model::Model& model, graph::Program& program, const schedule
       .kernels = {},
       .start = writer.phase(schedule.start),
       .prime = writer.phase(schedule.prime),
-      .tick = writer.phase(schedule.tick),
+      .tick = writer.phase(schedule.tick, model.rules.empty() && schedule.invariants.steps.empty()),
       .invariants = writer.phase(schedule.invariants),
       .rules = list_each(schema, model.rules, describe_rule),
       .watch = writer.phase(schedule.watch),

@@ -283,6 +283,9 @@ enum class Action : std::uint8_t {
   Index,     ///< Makes the keys of table `subject` findable, and refuses duplicates.
   Resolve,   ///< Writes what is given for link value `subject`. Its target is allocated, and indexed if it has a key.
   Cluster,   ///< Ends the start: sorts the tables that have a home, then builds every group.
+  /// The only step of a tick, with no rules or invariants. Called with [0, n), kernel `subject` runs from 1 to n ticks,
+  /// and none after a fault. It advances the tick between them, but not after the last.
+  Repeat,
 };
 
 /// About `operations` machine operations for each row of `table`.

@@ -33,6 +33,12 @@ class Runner {
     }
   }
 
+  /// Does a step of Action::Repeat.
+  void repeat(const Step& step, std::int64_t ticks) {
+    const Stopwatch stopwatch(timings_, timings_.kernels[step.subject]);
+    kernels_[step.subject](storage_.cells(), 0, ticks, &contexts_.front());
+  }
+
   /// Calls `work(job)` for each of the jobs, which take about that many operations each.
   template <class Work>
   void share(std::int64_t jobs, std::int64_t operations, const Work& work) {

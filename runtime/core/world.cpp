@@ -121,9 +121,10 @@ void World::run_ticks(std::int64_t ticks) {
   const Phase phase = model().tick;
   const Faults& found = runner_.faults();
   Cell* cells = state_.storage.cells();
-  for (; ticks > 0 && found.count == 0; --ticks) {
-    for (const Step& step : phase) run_step(step);
-    ++cells[tick_cell].integer;
+  while (ticks > 0 && found.count == 0) {
+    const std::int64_t first = cells[tick_cell].integer;
+    for (const Step& step : phase) step.action == Action::Repeat ? runner_.repeat(step, ticks) : run_step(step);
+    ticks -= ++cells[tick_cell].integer - first;
   }
   collect_faults();
   drop_caches();

@@ -72,7 +72,7 @@ class Racer:
 
     def report(self) -> float:
         median = statistics.median(self.milliseconds)
-        print(f"{self.name}: {median:.2f} ms a tick ({min(self.milliseconds):.2f} to {max(self.milliseconds):.2f})")
+        print(f"{self.name}: {median:.3g} ms a tick ({min(self.milliseconds):.3g} to {max(self.milliseconds):.3g})")
         return median
 
 
