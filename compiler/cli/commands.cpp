@@ -47,13 +47,14 @@ ExitStatus run(const std::string& model, Settings settings, const sim::Options& 
   return with_model(model, settings, [&](const rt::Descriptor& descriptor) { return sim::run(descriptor, options); });
 }
 
-ExitStatus build(const std::string& model, Settings settings, const std::string& output, bool native) {
+ExitStatus build(const std::string& model, Settings settings, const std::string& output, const std::vector<int>& widths,
+                 bool native) {
   settings.outputs = {output};
   settings.watch_outs = true;
   settings.profile = true;
   const auto compilation = compile(model, settings);
   if (!compilation->schedule) return show_outcome(*compilation);
-  emit::build_simulator(emit_cpp(*compilation, settings.lanes), output, native);
+  emit::build_simulator(emit_simulator(*compilation, widths), output, native);
   return ExitStatus::Fine;
 }
 

@@ -8,7 +8,9 @@ namespace oikos::cli {
 
 sim::ExitStatus check(const std::string& model, Settings settings, bool json);
 sim::ExitStatus run(const std::string& model, Settings settings, const sim::Options& options);
-sim::ExitStatus build(const std::string& model, Settings settings, const std::string& output, bool native);
+/// The simulator chooses among `widths` as it starts.
+sim::ExitStatus build(const std::string& model, Settings settings, const std::string& output,
+                      const std::vector<int>& widths, bool native);
 sim::ExitStatus test(const std::vector<std::string>& models, Settings settings);
 
 }  // namespace oikos::cli

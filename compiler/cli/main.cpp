@@ -18,8 +18,6 @@ namespace {
 
 /// The checker and the graph recurse over expressions, whose height is limited so that this is enough.
 constexpr std::size_t stack_bytes = std::size_t{512} << 20U;
-/// Every 64-bit CPU has vectors this wide.
-constexpr int portable_lanes = 2;
 
 struct Arguments {
   std::string model;
@@ -34,8 +32,14 @@ struct Arguments {
   bool tests = false;
   sim::Options options;
 
-  [[nodiscard]] Settings settings(int usual_lanes) const {
-    Settings settings{.lanes = lanes != 0 ? lanes : reference ? 1 : usual_lanes, .tests = tests, .dump = dump};
+  [[nodiscard]] std::vector<int> widths(bool any_cpu) const {
+    if (lanes != 0) return {lanes};
+    if (reference) return {1};
+    return any_cpu ? emit::family_widths() : std::vector{jit::host_width()};
+  }
+
+  [[nodiscard]] Settings settings(int width) const {
+    Settings settings{.lanes = width, .tests = tests, .dump = dump};
     for (const auto& [name, enabled] : optimisation_names) {
       settings.optimisations.*enabled = !reference && std::ranges::count(disabled, name) == 0;
     }
@@ -85,11 +89,11 @@ int run_oikos(int argc, char** argv) {
 
   return sim::run_command(app, argc, argv, [&] {
     if (comparing.parsed()) return sim::diff_saves(arguments.models[0], arguments.models[1]);
-    const Settings settings =
-        arguments.settings(building.parsed() && !arguments.native ? portable_lanes : jit::host_width());
+    const std::vector<int> widths = arguments.widths(building.parsed() && !arguments.native);
+    const Settings settings = arguments.settings(widths.front());
     if (checking.parsed()) return check(arguments.model, settings, arguments.json);
     if (running.parsed()) return run(arguments.model, settings, arguments.options);
-    if (building.parsed()) return build(arguments.model, settings, arguments.output, arguments.native);
+    if (building.parsed()) return build(arguments.model, settings, arguments.output, widths, arguments.native);
     return test(arguments.models, settings);
   });
 }

@@ -39,6 +39,22 @@ void refuse_to_overwrite(const Compilation& result, const std::vector<std::strin
   }
 }
 
+void read_data_files(Compilation& compilation) {
+  graph::Schema& schema = compilation.program->graph.schema;
+  for (rt::Table& table : schema.tables) {
+    if (table.data.path == nullptr) continue;
+    std::string bytes = sim::read_file(table.data.path);
+    table.data.size = std::ssize(bytes);
+    table.data.bytes = schema.keep(std::move(bytes));
+  }
+}
+
+std::string emit_cpp(Compilation& compilation, int lanes) {
+  read_data_files(compilation);
+  const lower::Lowered lowered = compilation.lower(lanes);
+  return emit::print_cpp(lowered.module, lowered.descriptor);
+}
+
 void run_stages(Compilation& result, const Settings& settings) {
   const auto stop = [&](std::string_view stage, const auto& print) {
     if (result.diagnostics.empty() && settings.dump == stage) result.dump = print();
@@ -94,16 +110,16 @@ void with_code(Compilation& compilation, const Settings& settings,
   use_with(jit::Tiers(lowered.module, lowered.descriptor, patience, make_fast).kernels());
 }
 
-std::string emit_cpp(Compilation& compilation, int lanes) {
-  graph::Schema& schema = compilation.program->graph.schema;
-  for (rt::Table& table : schema.tables) {
-    if (table.data.path == nullptr) continue;
-    std::string bytes = sim::read_file(table.data.path);
-    table.data.size = std::ssize(bytes);
-    table.data.bytes = schema.keep(std::move(bytes));
+std::vector<emit::Source> emit_simulator(Compilation& compilation, const std::vector<int>& widths) {
+  read_data_files(compilation);
+  std::vector<ir::Module> builds;
+  rt::Descriptor descriptor{};
+  for (const int lanes : widths) {
+    lower::Lowered lowered = compilation.lower(lanes);
+    builds.push_back(std::move(lowered.module));
+    descriptor = lowered.descriptor;
   }
-  const lower::Lowered lowered = compilation.lower(lanes);
-  return emit::print_cpp(lowered.module, lowered.descriptor);
+  return emit::print_simulator(builds, descriptor);
 }
 
 }  // namespace oikos

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/emit/simulator.h"
 #include "compiler/graph/program.h"
 #include "compiler/lower/lower.h"
 
@@ -49,7 +50,7 @@ std::unique_ptr<Compilation> compile(const std::string& path, const Settings& se
 void with_code(Compilation& compilation, const Settings& settings,
                const std::function<void(const rt::Descriptor&)>& use);
 
-/// The C++ of a compiled model, with its data files within it.
-std::string emit_cpp(Compilation& compilation, int lanes);
+/// The C++ of a simulator, with the model's data files within it, and with kernels of each of those widths.
+std::vector<emit::Source> emit_simulator(Compilation& compilation, const std::vector<int>& widths);
 
 }  // namespace oikos

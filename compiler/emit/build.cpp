@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/emit/emit.h"
 #include "compiler/emit/process.h"
 #include "compiler/emit/runtime_files.h"
 #include "compiler/emit/temporary_folder.h"
+#include "compiler/ir/batches.h"
 #include "runtime/sim/data/file.h"
 #include "runtime/sim/data/message.h"
 #include "runtime/sim/data/text.h"
@@ -41,13 +41,6 @@ Command compiler() {
   return {fs::exists(OIKOS_COMPILER, unreadable) ? OIKOS_COMPILER : "c++"};
 }
 
-std::string main_function() {
-  return fmt::format(
-      "\n#include \"runtime/sim/simulator.h\"\n\n"
-      "int main(int argc, char** argv) {{ return oikos::sim::simulator_main(oikos::lanes::{}, argc, argv); }}\n",
-      descriptor_symbol);
-}
-
 /// The start of what a compiler said, which is where the cause is.
 std::string first_lines(const std::string& log) {
   std::istringstream stream(log);
@@ -69,19 +62,30 @@ void run_compiler(const Command& command, const fs::path& log) {
   fail(fmt::format("the C++ compiler {} failed{}", name, first_lines(sim::read_file(log))), compiler_hint);
 }
 
-fs::path compile(const std::string& cpp, bool native, TemporaryFolder& folder) {
-  fs::path simulator = folder.path() / "simulator";
-  Command command = compiler();
-  const Command flags = words("-std=c++20 -O2 -w -ffp-contract=off -fno-math-errno -pthread " OIKOS_RUNTIME_FLAGS);
-  command.insert(command.end(), flags.begin(), flags.end());
-  if (native) command.emplace_back("-march=native");
-  command.insert(command.end(),
-                 {"-I", folder.path(), "-o", simulator, folder.write("model.cpp", cpp + main_function())});
+Command operator+(Command first, const Command& rest) {
+  first.insert(first.end(), rest.begin(), rest.end());
+  return first;
+}
+
+fs::path compile(const std::vector<Source>& sources, bool native, TemporaryFolder& folder) {
+  const Command common = compiler() + words("-pthread " OIKOS_RUNTIME_FLAGS);
+  const Command compiling = common +
+                            words("-std=c++20 -O2 -w -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize -c") +
+                            words(native ? "-march=native" : "") + Command{"-I", folder.path()};
+  Command archives;
   for (const EmbeddedFile& file : runtime_files()) {
     const fs::path path = folder.write(file.path, file.bytes);
-    if (path.extension() != ".h") command.push_back(path);
+    if (path.extension() != ".h") archives.push_back(path);
   }
-  run_compiler(command, folder.path() / "log");
+
+  Command objects(sources.size());
+  ir::run_jobs(sources.size(), [&](std::size_t job) {
+    const std::string source = folder.write(fmt::format("model_{}.cpp", job), sources[job].text);
+    objects[job] = source + ".o";
+    run_compiler(compiling + words(sources[job].flags.c_str()) + Command{"-o", objects[job], source}, source + ".log");
+  });
+  fs::path simulator = folder.path() / "simulator";
+  run_compiler(common + Command{"-o", simulator} + objects + archives, folder.path() / "log");
   return simulator;
 }
 
@@ -95,9 +99,9 @@ void install(const fs::path& simulator, const fs::path& output) try {
 
 }  // namespace
 
-void build_simulator(const std::string& cpp, const fs::path& output, bool native) try {
+void build_simulator(const std::vector<Source>& sources, const fs::path& output, bool native) try {
   TemporaryFolder folder;
-  install(compile(cpp, native, folder), output);
+  install(compile(sources, native, folder), output);
 } catch (const std::system_error& error) {
   fail("cannot write temporary files: " + error.code().message(), "set TMPDIR to a folder that can be written to");
 }

@@ -8,7 +8,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "compiler/emit/functions.h"
 #include "compiler/emit/literal.h"
 
 namespace oikos::emit {
@@ -26,11 +25,9 @@ class DescriptorPrinter {
  public:
   explicit DescriptorPrinter(std::string& text) : text_(text) {}
 
-  std::string print(const rt::Descriptor& descriptor, std::size_t kernel_count) {
+  std::string print(const rt::Descriptor& descriptor, const KernelNames& kernel_names) {
     const auto& [name, cells, texts, enums, tables, columns, groups, links, values, sites, guards, kernels, start,
                  prime, tick, invariants, rules, watch, exchanges, transfers, scenarios, tests, shares] = descriptor;
-    std::vector<std::string> kernel_names(kernel_count);
-    for (std::size_t i = 0; i < kernel_count; ++i) kernel_names[i] = kernel_name(i);
     return braces({print(name),
                    print(cells),
                    list("const char*", texts),
@@ -207,7 +204,7 @@ class DescriptorPrinter {
 
 }  // namespace
 
-std::string print_descriptor(const rt::Descriptor& descriptor, std::size_t kernels, std::string& text) {
+std::string print_descriptor(const rt::Descriptor& descriptor, const KernelNames& kernels, std::string& text) {
   return DescriptorPrinter(text).print(descriptor, kernels);
 }
 

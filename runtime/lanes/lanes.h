@@ -47,8 +47,15 @@
 #pragma GCC diagnostic pop
 #endif
 
-#include <bit>
+// <cmath> takes longer to read than a small model takes to compile.
+#ifdef __GNUC__
+#define OIKOS_MATH(name) __builtin_##name
+#else
 #include <cmath>
+#define OIKOS_MATH(name) std::name
+#endif
+
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -92,9 +99,9 @@ void write(void* address, T value) {
 
 inline I64 with_sign(Int a) { return I64(a); }
 inline Real with_sign(Real a) { return a; }
-inline Real abs(Real a) { return std::fabs(a); }
-inline Real sqrt(Real a) { return std::sqrt(a); }
-inline Real floor(Real a) { return std::floor(a); }
+inline Real abs(Real a) { return OIKOS_MATH(fabs)(a); }
+inline Real sqrt(Real a) { return OIKOS_MATH(sqrt)(a); }
+inline Real floor(Real a) { return OIKOS_MATH(floor)(a); }
 inline Real to_real(Int a) { return Real(I64(a)); }
 inline Int to_int(Real a) { return Int(I64(a)); }
 inline Int quotient(Int a, Int b) { return Int(I64(a) / I64(b)); }

@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "compiler/emit/emit.h"
 #include "compiler/emit/process.h"
 #include "compiler/emit/temporary_folder.h"
 #include "compiler/ir/builder.h"
@@ -34,7 +33,7 @@ class Setting {
 };
 
 /// `out half = tick / 2`
-std::string half_model() {
+std::vector<emit::Source> half_model() {
   constexpr int half_cell = rt::reserved_cells + 2;
   ir::Builder b({"tick", "", false, {{ir::Scalar::Pointer}, {ir::Scalar::Int}, {ir::Scalar::Int}}, {}, {}, {}}, 2);
   const ir::Value tick = b.load({ir::Scalar::Int}, rt::Element::I64, b.parameter(0), b.integer(rt::tick_cell));
@@ -59,7 +58,8 @@ std::string half_model() {
   model.columns = {&column, 1};
   model.values = {&value, 1};
   model.tick = {&step, 1};
-  return emit::print_cpp({2, {}, {}, {std::move(b).finish()}}, model);
+  const ir::Module module{2, {}, {}, {std::move(b).finish()}};
+  return emit::print_simulator({&module, 1}, model);
 }
 
 TEST_CASE("a simulator replaces the file at its path, runs, and leaves no other files") {
@@ -83,7 +83,7 @@ TEST_CASE("a build that cannot finish says why, and keeps the old simulator") {
                       Contains("cannot run the C++ compiler `no-such-compiler`: No such file"));
   }
   SECTION("the compiler fails") {
-    CHECK_THROWS_WITH(emit::build_simulator("#error out of luck\n", output, false),
+    CHECK_THROWS_WITH(emit::build_simulator({{""}, {"#error out of luck\n"}}, output, false),
                       Contains("failed") && Contains("out of luck"));
   }
   SECTION("no temporary folder") {
