@@ -140,6 +140,8 @@ class FunctionPrinter {
         return store(instruction, operands);
       case Op::Variable:
         return line("[[maybe_unused]] {} {} = {};", name(instruction.type), name(value), operands[0]);
+      case Op::Scratch:
+        return line("alignas(64) Int {}[{}];", name(value), instruction.immediate);
       case Op::Set:
         return line("{} = {};", operands[0], operands[1]);
       case Op::If:

@@ -19,7 +19,10 @@ constexpr std::int64_t max_unjournalled_writes = 16;
 
 bool CommandWriter::needs_journal(std::span<const Step> steps, std::int64_t& budget) const {
   return std::ranges::any_of(steps, [&](const Step& step) {
-    if (step.action == Action::Call) return --budget < 0 || needs_journal(model_.exchanges[step.index].steps, budget);
+    if (step.action == Action::Call) {
+      --budget;
+      return budget < 0 || needs_journal(model_.exchanges[step.index].steps, budget);
+    }
     if (step.action != Action::Transfer && step.action != Action::Set) return step.action > Action::Out;
     return std::ranges::any_of(std::span(step.operands).subspan(1), [&](model::ExprPtr target) {
       if (target == nullptr) return false;

@@ -127,8 +127,8 @@ bool Effects::is_steady(NodeId id, int& budget) const {
   } else if (node.op != Op::Compute && node.op != Op::Id && node.op != Op::Slot && node.op != Op::Handle) {
     return false;
   }
-  return --budget >= 0 &&
-         std::ranges::all_of(node.operands, [&](NodeId operand) { return is_steady(operand, budget); });
+  --budget;
+  return budget >= 0 && std::ranges::all_of(node.operands, [&](NodeId operand) { return is_steady(operand, budget); });
 }
 
 NodeId Effects::remember(NodeId id, int rule) {

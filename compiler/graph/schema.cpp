@@ -31,6 +31,8 @@ int Schema::add_table(std::string name, Span span, bool churning) {
 int Schema::add_column(std::string name, int table, int keys, rt::Element element, rt::Lifetime lifetime) {
   notes.push_back({std::move(name)});
   const bool in_cells = table == rt::world_table;
+  // A world bundle may be loaded a vector at a time, which should not straddle cache lines.
+  if (in_cells && keys >= rt::max_lanes) cells += -cells & (rt::max_lanes - 1);
   columns.push_back(
       {table, cells, keys, in_cells && element != rt::Element::F64 ? rt::Element::I64 : element, lifetime, -1});
   cells += in_cells ? keys : 1;

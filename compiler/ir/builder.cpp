@@ -137,8 +137,8 @@ Value Builder::load(Type type, rt::Element element, Value pointer, Value index) 
   return pure({Op::Load, type, {pointer, index}, 0, {}, element});
 }
 
-Value Builder::fetch(Scalar type, rt::Element element, Value pointer, Value index) {
-  return effect({Op::Load, {type}, {pointer, index}, 0, {}, element});
+Value Builder::fetch(Type type, rt::Element element, Value pointer, Value index) {
+  return effect({Op::Load, type, {pointer, index}, 0, {}, element});
 }
 
 Value Builder::gather(rt::Element element, Value pointer, Value indices) {
@@ -167,6 +167,19 @@ void Builder::rarely(Value condition, const std::function<void()>& body) {
 }
 
 void Builder::loop(const std::function<void()>& body) { nest({Op::Loop}, false, body); }
+
+Value Builder::count(Value first, Value end, int step, const std::function<void(Value)>& body) {
+  const Value last = compute(Arithmetic::Subtract, {end, integer(step)});
+  const Value next = variable(first);
+  loop([&] {
+    const Value position = get(next);
+    break_unless(compute(Arithmetic::LessEqual, {position, last}));
+    body(position);
+    set(next, compute(Arithmetic::Add, {position, integer(step)}));
+  });
+  return get(next);
+}
+
 void Builder::break_unless(Value condition) { effect({Op::BreakUnless, {}, {condition}}); }
 
 Value Builder::service(rt::Service service, Value condition, Value a, Value b, Value c) {

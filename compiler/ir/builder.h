@@ -35,6 +35,8 @@ class Builder {
   Value boolean(bool value) { return constant(Scalar::Bool, value ? 1 : 0); }
   Value parameter(int index);
   Value data(int index);
+  /// The same count gives the same memory.
+  Value scratch(std::int64_t count) { return pure({Op::Scratch, {Scalar::Pointer}, {}, count}); }
 
   /// Splats scalar operands when another is a vector.
   Value compute(Arithmetic op, std::vector<Value> operands);
@@ -51,8 +53,8 @@ class Builder {
 
   /// Loads count as pure: a function must not load what it has stored.
   Value load(Type type, rt::Element element, Value pointer, Value index);
-  /// A scalar load that stays where it is asked for, and so sees every store, service and kernel before it.
-  Value fetch(Scalar type, rt::Element element, Value pointer, Value index);
+  /// A load that stays where it is asked for, and so sees every store, service and kernel before it.
+  Value fetch(Type type, rt::Element element, Value pointer, Value index);
   Value gather(rt::Element element, Value pointer, Value indices);
   void store(rt::Element element, Value pointer, Value index, Value value, std::optional<Value> count = {});
 
@@ -63,6 +65,8 @@ class Builder {
   void when(Value condition, const std::function<void()>& body);
   void rarely(Value condition, const std::function<void()>& body);
   void loop(const std::function<void()>& body);
+  /// Calls `body(position)` from `first` on, while a whole step is left before `end`. Gives the position after that.
+  Value count(Value first, Value end, int step, const std::function<void(Value)>& body);
   void break_unless(Value condition);
   Value service(rt::Service service, Value condition, Value a, Value b, Value c);
   void invoke(int kernel, Value begin, Value end);

@@ -26,6 +26,8 @@ enum class Op : std::uint8_t {
   Constant,   ///< A scalar whose bits are `immediate`.
   Parameter,  ///< Number `immediate`.
   Data,       ///< A pointer to Module::data[immediate].
+  Scratch,    ///< A pointer to `immediate` ints or reals that the function has to itself.  They are written before they
+              ///< are read.
   Compute,    ///< `arithmetic` on operands that all have the result's lanes.
   Call,       ///< Module::helpers[immediate] on the operands.
 

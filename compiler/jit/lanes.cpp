@@ -1,3 +1,4 @@
+
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "compiler/jit/operations.h"
@@ -50,21 +51,29 @@ Value* Operations::pack(Operands lanes) {
 
 Value* Operations::permute(Value* table, Value* indices) {
   if (width_ == 1) return table;
-  const auto intrinsic = [&](llvm::Intrinsic::ID id, llvm::Type* lanes, Value* places) {
-    Value* result = builder_.CreateIntrinsic(lanes, id, {builder_.CreateBitCast(table, lanes), places});
-    return builder_.CreateBitCast(result, table->getType());
-  };
   if (vectors_ == Vectors::Avx512 && width_ >= 4) {
-    return intrinsic(
-        width_ == 8 ? llvm::Intrinsic::x86_avx512_permvar_df_512 : llvm::Intrinsic::x86_avx512_permvar_df_256,
-        with_lanes_of(table, builder_.getDoubleTy()), indices);
+    const auto id =
+        width_ == 8 ? llvm::Intrinsic::x86_avx512_permvar_df_512 : llvm::Intrinsic::x86_avx512_permvar_df_256;
+    llvm::Type* reals = with_lanes_of(table, builder_.getDoubleTy());
+    return builder_.CreateBitCast(builder_.CreateIntrinsic(reals, id, {builder_.CreateBitCast(table, reals), indices}),
+                                  table->getType());
   }
   if (vectors_ == Vectors::Avx2 && width_ == 4) {
-    // AVX2 permutes only 32-bit lanes: index i becomes 2i and 2i + 1.
-    Value* even = builder_.CreateShl(indices, 1);
-    Value* pairs = builder_.CreateOr(builder_.CreateOr(even, builder_.CreateShl(indices, 33)), std::uint64_t{1} << 32);
-    return intrinsic(llvm::Intrinsic::x86_avx2_permps, llvm::FixedVectorType::get(builder_.getFloatTy(), 8),
-                     builder_.CreateBitCast(pairs, llvm::FixedVectorType::get(builder_.getInt32Ty(), 8)));
+    // AVX2 permutes only 32-bit lanes. With the table's low halves first, index i becomes i and i + 4.
+    llvm::Type* halves = llvm::FixedVectorType::get(builder_.getInt32Ty(), 8);
+    const auto shuffled = [&](Value* vector, llvm::ArrayRef<int> order) {
+      const llvm::IRBuilderBase::InsertPointGuard guard(builder_);
+      // Beside its definition, a table is shuffled outside the loops that it is outside.
+      auto* made = llvm::dyn_cast<llvm::Instruction>(vector);
+      if (made != nullptr && made->getParent() != builder_.GetInsertBlock())
+        builder_.SetInsertPoint(*made->getInsertionPointAfterDef());
+      return builder_.CreateShuffleVector(builder_.CreateBitCast(vector, halves), order);
+    };
+    Value* offsets = builder_.CreateBitCast(splat(builder_.getInt64(std::uint64_t{4} << 32)), halves);
+    Value* pairs = builder_.CreateOr(shuffled(indices, {0, 0, 2, 2, 4, 4, 6, 6}), offsets);
+    Value* result = builder_.CreateIntrinsic(halves, llvm::Intrinsic::x86_avx2_permd,
+                                             {shuffled(table, {0, 2, 4, 6, 1, 3, 5, 7}), pairs});
+    return builder_.CreateBitCast(result, table->getType());
   }
   llvm::SmallVector<Value*> lanes;
   for (int lane = 0; lane < width_; ++lane) {

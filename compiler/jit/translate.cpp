@@ -92,6 +92,11 @@ class FunctionWriter {
         return frame.arguments[immediate];
       case Op::Data:
         return data(immediate);
+      case Op::Scratch: {
+        llvm::AllocaInst* memory = allocate(llvm::ArrayType::get(builder_.getInt64Ty(), immediate));
+        memory->setAlignment(llvm::Align(rt::max_lanes * sizeof(rt::Cell)));
+        return memory;
+      }
       case Op::Compute:
         return operations_.compute(instruction.arithmetic, operands);
       case Op::Call:
@@ -149,9 +154,13 @@ class FunctionWriter {
     return nullptr;
   }
 
-  llvm::Value* variable(llvm::Value* first) {
+  llvm::AllocaInst* allocate(llvm::Type* type) {
     llvm::BasicBlock& entry = output_.getEntryBlock();
-    variables_.push_back(llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(first->getType()));
+    return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+  }
+
+  llvm::Value* variable(llvm::Value* first) {
+    variables_.push_back(allocate(first->getType()));
     builder_.CreateStore(first, variables_.back());
     return variables_.back();
   }

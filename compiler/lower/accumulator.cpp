@@ -8,8 +8,6 @@ namespace {
 using enum ir::Arithmetic;
 using ir::Value;
 
-constexpr int sum_accumulators = 4;
-
 }  // namespace
 
 Accumulator::Accumulator(ir::Builder& builder, ir::Arithmetic op, Value identity, int rows)

@@ -8,12 +8,15 @@
 
 namespace oikos::lower {
 
+inline constexpr int sum_accumulators = 4;
+
 class Accumulator {
  public:
   /// Each term has `rows` neighbouring rows in its lanes. With 1, its lanes may belong to different sums.
   Accumulator(ir::Builder& builder, ir::Arithmetic op, ir::Value identity, int rows);
 
   void add(ir::Value term);
+  [[nodiscard]] const std::vector<ir::Value>& variables() const { return variables_; }
   ir::Value total();
 
  private:

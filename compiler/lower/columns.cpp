@@ -18,7 +18,7 @@ bool Columns::moves(int column) const {
 }
 
 Value Columns::read(Scalar type, rt::Element element, Value pointer, Value index, bool commanded) {
-  if (in_order(commanded)) return b_.fetch(type, element, pointer, index);
+  if (in_order(commanded)) return b_.fetch({type}, element, pointer, index);
   return type == Scalar::Pointer ? b_.load({type}, element, pointer, index) : b_.gather(element, pointer, index);
 }
 

@@ -4,7 +4,6 @@
 #include <deque>
 #include <unordered_map>
 
-#include "compiler/lower/accumulator.h"
 #include "compiler/lower/columns.h"
 #include "compiler/schedule/schedule.h"
 
@@ -47,12 +46,9 @@ class Emitter {
  private:
   using Node = graph::Node;
   using Value = ir::Value;
-  /// One Reduce or Carry, or a pack of them with one in each lane.
-  struct Total {
-    Nodes sums;
-    Accumulator accumulator;
-  };
-  using FrameOf = std::function<Frame(Rows)>;
+  /// Opens the frame of some rows, and calls `add` in it. `count` is of the lanes that hold rows, if not all do.
+  using Visit =
+      std::function<void(Rows position, Value mask, std::optional<Value> count, const std::function<void()>& add)>;
 
   // kernel.cpp
   void write_rows(Value first, Value end, Frame frame);
@@ -116,13 +112,8 @@ class Emitter {
 
   // reductions.cpp
   void reduce(const Nodes& loops);
-  /// Calls `body(position, count)` for each full vector of `rows`, and then with the count of those left.
-  void for_each_vector(Value first, Value end, int rows, const std::function<void(Value, std::optional<Value>)>& body);
-  std::vector<Total> open_totals(const Nodes& sums, int rows);
-  std::map<NodeId, Value> close_totals(std::vector<Total>& totals);
-  void add_turn(std::vector<Total>& totals, Rows position, std::optional<Value> count);
-  void add_terms(std::vector<Total>& totals, Value position, std::optional<Value> count, const FrameOf& frame_of);
-  Value across(const Nodes& terms, Frame& row, int lane);
+  /// The totals of Reduces or Carries over the same positions, which are taken `rows` at a time.
+  std::map<NodeId, Value> sum_up(const Nodes& sums, Value first, Value end, int rows, const Visit& visit);
 
   const graph::Graph& graph_;
   const schedule::Plan& plan_;

@@ -55,19 +55,15 @@ std::pair<Value, Value> Emitter::rows_under(int table, Value parent) {
 
 // Writes the rows of one parent or block, and sums their new state while it is still in registers.
 void Emitter::write_family(const Nodes& carries, const Frame& family) {
-  std::vector<Total> totals = open_totals(carries, b_.width());
-  const auto frame_of = [&](Rows rows) { return Frame{0, rows, family.mask, family.group, family.parent}; };
-  const auto [first, end] = rows_under(plan_.kernels[kernel_].table, family.parent);
-  for_each_vector(first, end, b_.width(), [&](Value slot, std::optional<Value> count) {
-    Frame frame = frame_of({slot, b_.width() > 1});
-    if (count) frame.mask = b_.compute(Less, {b_.iota(), *count});
-    within(std::move(frame), [&] {
+  const auto visit = [&](Rows rows, Value mask, std::optional<Value> count, const std::function<void()>& add) {
+    within({0, rows, mask, family.group, family.parent}, [&] {
       const std::vector<Write> writes = prepare_outputs({});
-      add_terms(totals, slot, count, frame_of);
+      add();
       store(writes, count);
     });
-  });
-  for (const auto& [carry, total] : close_totals(totals)) {
+  };
+  const auto [first, end] = rows_under(plan_.kernels[kernel_].table, family.parent);
+  for (const auto& [carry, total] : sum_up(carries, first, end, b_.width(), visit)) {
     store({columns_.write(graph_[carry].keys, {family.parent}, total)}, {});
   }
 }
@@ -89,7 +85,7 @@ void Emitter::write_kernel(int number) {
   Nodes carries;
   std::ranges::copy_if(kernel.outputs, back_inserter(carries),
                        [&](NodeId id) { return graph_[id].op == graph::Op::Carry; });
-  for_each_vector(b_.parameter(1), b_.parameter(2), 1, [&](Value parent, std::optional<Value>) {
+  b_.count(b_.parameter(1), b_.parameter(2), 1, [&](Value parent) {
     frame.parent = parent;
     within({-1, {}, frame.mask}, [&] { write_family(carries, frame); });
   });

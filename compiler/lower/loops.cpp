@@ -15,7 +15,7 @@ using graph::Walk;
 using ir::Value;
 
 /// More than these would not fit in registers.
-constexpr std::size_t max_fused_reductions = 20;
+constexpr std::size_t max_fused_reductions = 24;
 constexpr std::size_t max_fused_iterations = 4;
 
 std::span<const NodeId> inputs_of(const graph::Node& node) {

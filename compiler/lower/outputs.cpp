@@ -69,10 +69,11 @@ Value Emitter::alarm(Nodes faults, std::set<NodeId> reals) {
   }
   if (reals.empty()) return raised;
   std::vector<Value> sums;
+  sums.reserve(2 * reals.size());
   for (const NodeId real : reals) sums.push_back(value(real));
   for (std::size_t i = 0; i + 1 < sums.size(); i += 2) sums.push_back(b_.compute(Add, {sums[i], sums[i + 1]}));
   const Value zero = b_.compute(Subtract, {sums.back(), sums.back()});
-  return b_.compute(Or, {raised, b_.compute(NotEqual, {zero, zero})});
+  return b_.compute(Or, {raised, b_.compute(NotEqual, {b_.compute(RealBits, {zero}), b_.integer(0)})});
 }
 
 // A real is stored as if it were finite. Only after an alarm is it tested, and made to give way to the old value.
@@ -129,7 +130,7 @@ void Emitter::fill(const Node& node, std::optional<Value> count) {
   const Rows row = frame_at(0).item;
   const Value filler = value(node.operands[0]);
   const Value keep = value(node.operands[1]);
-  for_each_vector(b_.integer(0), b_.integer(node.keys.count), 1, [&](Value key, std::optional<Value>) {
+  b_.count(b_.integer(0), b_.integer(node.keys.count), 1, [&](Value key) {
     const Value old = columns_.load(b_.type(filler).scalar, node.keys, row, key);
     store_up_to({columns_.write(node.keys, row, b_.compute(Select, {keep, old, filler}), key)}, count);
   });

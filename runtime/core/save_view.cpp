@@ -65,7 +65,7 @@ class Reader {
 
   std::variant<Save, BadSave> read() && {
     save_.tick = number(max_counter, "the tick is out of range");
-    if (const std::string_view seed = take(1, 8); ok()) save_.seed = load_little<std::int64_t>(seed.data());
+    if (const std::string_view seed = take(1, 8); ok()) save_.seed = load_little<std::int64_t>(&seed.front());
     list(save_.enums, [&] { return read_enum(); });
     require_order(save_.enums, &SavedEnum::name);
     list(save_.tables, [&] { return read_rows(); });

@@ -53,8 +53,9 @@ std::vector<Use> uses_of_columns(const Descriptor& model) {
 Storage::Storage(const Descriptor& model, std::uint64_t memory_limit)
     : model_(model),
       memory_left_(memory_limit),
-      own_cells_(1 + model.cells + max_lanes),
-      cells_(own_cells_.data() + 1),
+      own_cells_(model.cells + 2 * max_lanes),
+      cells_(own_cells_.data() + max_lanes -
+             reinterpret_cast<std::uintptr_t>(own_cells_.data()) / sizeof(Cell) % max_lanes),
       tables_(model.tables.count),
       columns_(model.columns.count) {
   sort_columns();

@@ -261,9 +261,11 @@ inline Ints to_int(Reals a) {
   return (Ints(high) << 32) + (Ints(a - (high - 0x1.8p84) + 0x1.8p52) - bit_cast<Int>(0x1.8p52));
 }
 inline Ints whole_part(Reals a) { return to_int(_mm256_round_pd(a, _MM_FROUND_TRUNC)); }
-// It permutes only 32-bit lanes: index i becomes 2i and 2i + 1.
+// It permutes only 32-bit lanes. With the table's low halves first, index i becomes i and i + 4.
 inline Reals permute(Reals table, Ints indices) {
-  return Reals(_mm256_permutevar8x32_ps(__m256(table), __m256i(indices << 1 | indices << 33 | Int{1} << 32)));
+  const __m256 halves = _mm256_permutevar8x32_ps(__m256(table), _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+  return Reals(
+      _mm256_permutevar8x32_ps(halves, __m256i(Ints(_mm256_shuffle_epi32(__m256i(indices), 0xa0)) | Int{4} << 32)));
 }
 inline Ints load(const U8* from) { return Ints(_mm256_cvtepu8_epi64(_mm_cvtsi32_si128(read<I32>(from)))); }
 inline Ints load(const I32* from) { return Ints(_mm256_cvtepi32_epi64(read<__m128i>(from))); }

@@ -48,7 +48,7 @@ class RuleMaker {
 
   Value below(std::int64_t limit) { return b_.integer(static_cast<std::int64_t>(random_() % limit)); }
   Value wrap(Value value, std::int64_t limit) { return b_.compute(And, {value, b_.integer(limit - 1)}); }
-  Value column(int cell) { return b_.fetch(Pointer, Element::I64, b_.parameter(0), b_.integer(cell)); }
+  Value column(int cell) { return b_.fetch({Pointer}, Element::I64, b_.parameter(0), b_.integer(cell)); }
   Value number() { return random_() % 4 == 0 ? below(3) : b_.get(one_of(random_, ints_)); }
 
   /// There are so few that they often overlap, as elements of different types too.
@@ -61,8 +61,8 @@ class RuleMaker {
   }
 
   Value read(const Address& at) {
-    if (at.element != Element::F64) return b_.fetch(Int, at.element, at.pointer, at.index);
-    return b_.compute(RealBits, {b_.fetch(Real, at.element, at.pointer, at.index)});
+    if (at.element != Element::F64) return b_.fetch({Int}, at.element, at.pointer, at.index);
+    return b_.compute(RealBits, {b_.fetch({Real}, at.element, at.pointer, at.index)});
   }
 
   void write(const Address& at, Value value) {

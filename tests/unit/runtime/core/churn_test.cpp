@@ -160,7 +160,9 @@ class Churn {
   void spawn(const Call& call, std::int32_t table) {
     Reference::Row row{below(key_count)};
     for (std::int32_t link = 0; link < link_count(); ++link) {
-      if (owner(link) == table && (row.links[link] = any_target(link)) < 0 && part(link).present.column < 0) return;
+      if (owner(link) != table) continue;
+      row.links[link] = any_target(link);
+      if (row.links[link] < 0 && part(link).present.column < 0) return;
     }
     call(Service::Begin);
     const std::int64_t born = call(Service::Spawn, table);
