@@ -21,6 +21,7 @@ struct Settings {
   bool tests = false;
   std::optional<std::string> scenario{};  ///< The only one that is needed.
   bool profile = false;
+  graph::Uses uses{};
   std::vector<std::string> outputs{};  ///< Files about to be written. None may be one that the model is made of.
   bool check_only = false;
   std::string dump{};  ///< The stage to stop at and show.

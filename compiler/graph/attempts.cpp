@@ -43,7 +43,7 @@ CommandWriter::Region CommandWriter::region(std::span<const Step> steps, const B
     body();
     if (own.journal && !guarded_.empty()) verify();
     if (!own.transfers.empty()) {
-      nest(Is::Rarely, {op_(NotEqual, graph_.cell(rt::ledger_cell), number(0))}, [&] {
+      for_ledger([&] {
         service(rt::Service::Begin);
         for (const Nodes& transfer : own.transfers) service(rt::Service::Transfer, transfer);
         service(rt::Service::Commit);
@@ -190,8 +190,7 @@ CommandWriter::Ending CommandWriter::attempt(const model::Exchange& exchange, co
     }
     for (const Scalar& out : result.scalars) assign({out.value}, {op_.zero_like(out.value)});
   });
-  nest(Is::Rarely, {op_(NotEqual, graph_.cell(rt::ledger_cell), number(0))},
-       [&] { service(rt::Service::Count, {number(exchange.name), main.outcome}); });
+  for_ledger([&] { service(rt::Service::Count, {number(exchange.name), main.outcome}); });
   std::tie(exchange_, result_, actor_) = outer;
   return {main, result};
 }

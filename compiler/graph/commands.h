@@ -64,6 +64,7 @@ class CommandWriter {
   NodeId service(rt::Service service, Nodes operands = {});
   void nest(Is is, Nodes operands, const Body& body);
   void when(NodeId condition, const Body& body);
+  void for_ledger(const Body& body);
   void count_to(NodeId end, const std::function<void(NodeId)>& body);
   void send(int parcel, const Scalars& value);
   NodeId is(NodeId outcome, rt::Outcome wanted);

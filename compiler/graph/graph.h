@@ -20,6 +20,12 @@ struct TooLarge {
   std::string reason;
 };
 
+/// What the code must be ready for. The JIT knows its run, and leaves out the tests for the rest.
+struct Uses {
+  bool ledger = true;
+  bool load = true;  ///< After it, any table's ids may have gaps.
+};
+
 /// The positions that a loop goes through.
 struct Source {
   Walk walk;
@@ -81,6 +87,7 @@ class Graph {
 
   Schema schema;
   Optimisations optimisations;
+  Uses uses;
   std::vector<std::vector<double>> data;
   std::vector<int> sum_groups;  ///< For each entity: the group by which all its rows are summed, or -1.
   bool live = false;            ///< Nodes are now being made for commands, which ask about one row at a time.

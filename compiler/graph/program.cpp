@@ -160,6 +160,7 @@ std::optional<Program> build_program(const model::Model& model, const Sources& s
   Span at;
   try {
     Program program{Graph(sources, request.optimisations)};
+    program.graph.uses = request.uses;
     const StartOrder order = order_start(model);
     Layout layout(model, find_changes(model, request.tests), order.homes, program.graph);
     Effects effects(model, layout, program.graph);

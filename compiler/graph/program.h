@@ -30,6 +30,7 @@ struct Request {
   bool tests = false;
   std::optional<std::string> scenario{};  ///< The only one that is needed.
   bool profile = false;
+  Uses uses{};
 };
 
 /// Empty if the model goes past a limit, which is reported.

@@ -150,6 +150,10 @@ void CommandWriter::when(NodeId condition, const Body& body) {
   if (*known != 0) body();
 }
 
+void CommandWriter::for_ledger(const Body& body) {
+  if (graph_.uses.ledger) nest(Is::Rarely, {op_(NotEqual, graph_.cell(rt::ledger_cell), number(0))}, body);
+}
+
 void CommandWriter::count_to(NodeId end, const std::function<void(NodeId)>& body) {
   const NodeId counter = variable(number(0));
   nest(Is::Loop, {}, [&] {

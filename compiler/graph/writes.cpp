@@ -82,8 +82,7 @@ void CommandWriter::note_transfer(NodeId amount, const Spot* from, const Spot* t
   const Nodes operands{number(entry->second), op_.to_bits(amount),
                        op_(Or, op_(ShiftLeft, key(from), number(32)), key(to))};
   if (!region_->journal) return region_->transfers.push_back(operands);
-  nest(Is::Rarely, {op_(NotEqual, graph_.cell(rt::ledger_cell), number(0))},
-       [&] { service(rt::Service::Transfer, operands); });
+  for_ledger([&] { service(rt::Service::Transfer, operands); });
 }
 
 void CommandWriter::transfer(const Step& step, const Env& env) {

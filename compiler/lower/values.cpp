@@ -100,6 +100,7 @@ Rows Emitter::listed(int table, Rows positions) {
 }
 
 Value Emitter::unless_sparse(int table, Value usual, const std::function<Value()>& otherwise) {
+  if (!graph_.uses.load && graph_.schema.tables[table].dead < 0) return usual;
   const Value result = b_.variable(usual);
   const Value sparse =
       b_.compute(NotEqual, {columns_.cell(graph_.schema.tables[table].sparse_cell, false), b_.integer(0)});
