@@ -50,7 +50,7 @@ class TickLoop {
 
   void carry(std::int64_t cell, Scalar type, rt::Element element) {
     if (carried_.contains(cell)) return;
-    carried_[cell] = {b_.variable(b_.fetch(type, element, b_.parameter(0), b_.integer(cell)))};
+    carried_[cell] = {b_.variable(b_.fetch({type}, element, b_.parameter(0), b_.integer(cell)))};
   }
 
   void advance() {
