@@ -100,6 +100,7 @@ class Interleaver {
       }
       case Op::Constant:
       case Op::Data:
+      case Op::Scratch:
       case Op::Compute:
       case Op::Splat:
       case Op::Gather:
