@@ -59,8 +59,8 @@ std::optional<Value> Emitter::known_parent(NodeId id) {
 
 Rows Emitter::rows(NodeId id) {
   const Node& node = graph_[id];
-  if ((node.op == Op::Slot || node.op == Op::Handle) && !clustered(node.subject) && !known_parent(id))
-    return rows(node.operands[0]);
+  const bool renames = (node.op == Op::Slot || node.op == Op::Handle) && !clustered(node.subject);
+  if (renames && !known_parent(id) && kept_earlier(id) == nullptr) return rows(node.operands[0]);
   return node.op == Op::Row || node.op == Op::Item ? frame_at(node.depth).item : Rows{value(id)};
 }
 

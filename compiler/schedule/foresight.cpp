@@ -73,13 +73,26 @@ class Seer {
       open.pop_back();
       for (const auto& [id, elsewhere] : needs.nodes) {
         const Node& node = graph_[id];
-        if (graph_.optimisations.steady && node.op != Op::Iterate && (elsewhere || !node.cheap()) && steady_(id)) {
+        const bool worth_keeping = elsewhere || !node.cheap() || gathered_links(id) > 1;
+        if (graph_.optimisations.steady && node.op != Op::Iterate && worth_keeping && steady_(id)) {
           if (primed_.insert(id).second) foresight_.primed.push_back(id);
         } else if (seen_.insert(id).second && !propose(id)) {
           open.push_back(id);
         }
       }
     }
+  }
+
+  /// The links that lead to a row. Those that begin at a home are followed once for each parent, and do not count.
+  [[nodiscard]] int gathered_links(NodeId row) const {
+    const int home = schema_.tables[graph_[row].table].home;
+    int links = 0;
+    for (; graph_[row].op == Op::Slot && graph_[graph_[row].operands[0]].op == Op::Load; ++links) {
+      const NodeId from = graph_[graph_[row].operands[0]].operands[0];
+      if (home >= 0 && graph_[from].op == Op::Row && graph_.child_of(row, home)) return 0;
+      row = from;
+    }
+    return links;
   }
 
   bool propose(NodeId id) {

@@ -47,11 +47,11 @@ class Loader {
 
   ast::Program load(std::uint32_t file) {
     is_new(sources_.file(file).path);
-    append(file);
-    // The list grows as files are read, so their own `use`s are reached in turn.
-    // NOLINTNEXTLINE(modernize-loop-convert)
-    for (std::size_t next = 0; next < program_.statements.size(); ++next) {
-      if (const auto* use = std::get_if<ast::Use>(&program_.statements[next].node)) {
+    read_next(file);
+    while (!unread_.empty()) {
+      program_.statements.push_back(std::move(unread_.back()));
+      unread_.pop_back();
+      if (const auto* use = std::get_if<ast::Use>(&program_.statements.back().node)) {
         use->standard ? use_module(use->path) : use_file(use->path);
       }
     }
@@ -59,9 +59,9 @@ class Loader {
   }
 
  private:
-  void append(std::uint32_t file) {
+  void read_next(std::uint32_t file) {
     ast::Program part = parse_file(sources_, file, diagnostics_);
-    std::ranges::move(part.statements, std::back_inserter(program_.statements));
+    std::move(part.statements.rbegin(), part.statements.rend(), std::back_inserter(unread_));
     program_.incomplete = program_.incomplete || part.incomplete;
   }
 
@@ -80,7 +80,7 @@ class Loader {
     const auto* found = std::ranges::find(standard_modules, name.text, &StandardModule::name);
     if (found == standard_modules.end()) return report(unknown_module(name));
     if (!modules_read_.insert(found->name).second) return;
-    append(sources_.add("std/" + name.text + ".oik", std::string(found->text), true));
+    read_next(sources_.add("std/" + name.text + ".oik", std::string(found->text), true));
   }
 
   void use_file(const ast::Quoted& name) {
@@ -92,7 +92,7 @@ class Loader {
     if (error) return report(unreadable(name, path, error.message()));
     if (size > parse::most_file_bytes) return report(file_too_large(name.span));
     try {
-      append(sources_.add(path.string(), sim::read_file(path)));
+      read_next(sources_.add(path.string(), sim::read_file(path)));
     } catch (const sim::Failure& failure) {
       report(unreadable(name, path, failure.what()));
     }
@@ -101,6 +101,7 @@ class Loader {
   Sources& sources_;
   Diagnostics& diagnostics_;
   ast::Program program_;
+  ast::Body unread_;  ///< The next is last.
   std::set<fs::path> files_read_;
   std::set<std::string_view> modules_read_;
 };

@@ -9,7 +9,7 @@
 
 namespace oikos {
 
-/// Parses `file`, which is already in `sources`, then each file that it uses, once.
+/// Parses `file`, which is already in `sources`, and each file that it uses, once, in the place of its first `use`.
 ast::Program load_program(Sources& sources, std::uint32_t file, Diagnostics& diagnostics);
 
 /// A path that the model names at `place`, taken relative to the file that names it.

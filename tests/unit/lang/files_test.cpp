@@ -110,8 +110,8 @@ TEST_CASE("a file that cannot be used is named at its `use`") {
 TEST_CASE("a standard module is built in, and read once") {
   const Parsed parsed("use std.math; use std.math");
   CHECK(parsed.errors().empty());
-  CHECK(parsed.statement<ast::FnDecl>(2).name.text == "lerp");
-  CHECK(parsed.program.statements.back().span.file == 1);
+  CHECK(parsed.statement<ast::FnDecl>(1).name.text == "lerp");
+  CHECK(parsed.program.statements.back().span.file == 0);
   CHECK(parsed.sources.file(1).standard);
 }
 
