@@ -131,12 +131,15 @@ bool Effects::is_steady(NodeId id, int& budget) const {
   return budget >= 0 && std::ranges::all_of(node.operands, [&](NodeId operand) { return is_steady(operand, budget); });
 }
 
-NodeId Effects::remember(NodeId id, int rule) {
+NodeId Effects::remember(NodeId id, NodeId wanted, int rule) {
   int budget = graph_.optimisations.recompute ? max_steady_nodes : 0;
   if (is_steady(id, budget)) return id;
   const Node& node = graph_[id];
+  if (node.closed()) wanted = graph_.boolean(true);
+
   const Keys keys{graph_.schema.add_column("decision", node.table, 1, element_for(node.type), rt::Lifetime::Scratch)};
-  effects_[rule].push_back(graph_.store(keys, id));
+  graph_.choices.insert(wanted);
+  effects_[rule].push_back(graph_.store(keys, graph_.select(wanted, id, op_.zero_like(id))));
   return graph_.load(node.type, keys, graph_.row(node.table));
 }
 
@@ -150,12 +153,12 @@ std::vector<Decision> Effects::decide(const model::Rule& rule) {
   for (const std::size_t count : rule.arguments) {
     const Scalar taken = op_.both(open, evaluator_.scalars(**part++, env)[0]);
     all.push_back(taken);
-    Decision& decision = decisions.emplace_back(Decision{remember(taken.value, rule.value)});
+    Decision& decision = decisions.emplace_back(Decision{remember(taken.value, graph_.boolean(true), rule.value)});
     while (decision.arguments.size() < count) {
       Nodes& argument = decision.arguments.emplace_back();
       for (const Scalar& scalar : evaluator_.scalars(**part++, env.given(taken.value))) {
         all.push_back({scalar.value, op_.only_if(taken.value, scalar.fault)});
-        argument.push_back(remember(scalar.value, rule.value));
+        argument.push_back(remember(scalar.value, taken.value, rule.value));
       }
     }
     open = op_.clean(op_(And, open.value, op_(Not, taken.value)));

@@ -37,7 +37,8 @@ class Effects {
   void report(int value, const Scalars& scalars);
   Nodes take_given(const Storage& storage, Scalars& scalars, NodeId row);
   [[nodiscard]] bool is_steady(NodeId id, int& budget) const;
-  NodeId remember(NodeId id, int rule);
+  /// Its value in the flow, for Act to read in the rows where it is `wanted`.
+  NodeId remember(NodeId id, NodeId wanted, int rule);
 
   const model::Model& model_;
   Layout& layout_;

@@ -201,6 +201,7 @@ Scalars Evaluator::apply(const Expr& expr, const Env& env) {
 
 Scalars Evaluator::branch(const Expr& expr, const Env& env) {
   const Scalars conditions = scalars(expr[0], env);
+  for (const Scalar& condition : conditions) graph_.choices.insert(condition.value);
   const bool single = conditions.size() == 1;
   const Scalars then = scalars(expr[1], single ? env.given(conditions[0].value) : env);
   const Scalars otherwise = scalars(expr[2], single ? env.given(op_(Not, conditions[0].value)) : env);

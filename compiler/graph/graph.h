@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -89,6 +90,7 @@ class Graph {
   Optimisations optimisations;
   Uses uses;
   std::vector<std::vector<double>> data;
+  std::set<NodeId> choices;     ///< The conditions of `if`s and rules, as opposed to those of faults.
   std::vector<int> sum_groups;  ///< For each entity: the group by which all its rows are summed, or -1.
   bool live = false;            ///< Nodes are now being made for commands, which ask about one row at a time.
 

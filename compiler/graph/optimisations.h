@@ -18,6 +18,7 @@ struct Optimisations {
   bool steady = true;       ///< Work out once what no tick changes.
   bool carry = true;        ///< Take the next tick's sums while its state is being written.
   bool alarm = true;        ///< Test for all of a row's faults at once.
+  bool skip = true;         ///< Jump over a costly side of an `if` that no lane takes.
   bool inline_undo = true;  ///< Undo a short exchange from registers, with no journal.
   bool cache = true;        ///< Keep an aggregate that a command has read until something changes it.
   bool interleave = true;   ///< Take two vectors at a time through a kernel that is mostly `^`, `exp` and the like.
@@ -37,6 +38,7 @@ inline constexpr auto optimisation_names = std::to_array<std::pair<std::string_v
     {"steady", &Optimisations::steady},
     {"carry", &Optimisations::carry},
     {"alarm", &Optimisations::alarm},
+    {"skip", &Optimisations::skip},
     {"inline-undo", &Optimisations::inline_undo},
     {"cache", &Optimisations::cache},
     {"interleave", &Optimisations::interleave},

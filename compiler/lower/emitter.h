@@ -4,6 +4,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "compiler/lower/branches.h"
 #include "compiler/lower/columns.h"
 #include "compiler/schedule/schedule.h"
 
@@ -82,6 +83,7 @@ class Emitter {
   // values.cpp
   Value value(NodeId id);
   Value compute(NodeId id);
+  void write_branch(Branch& branch);
   Value arithmetic(const Node& node);
   /// The group whose list a Load reads, if commands may have left it out of date.
   [[nodiscard]] std::optional<int> changing_group(const Node& load) const;
@@ -124,6 +126,7 @@ class Emitter {
   const Live* live_;
   std::optional<NodeId> own_cache_;
   std::unordered_map<NodeId, Value> variables_;
+  Branches branches_;
   std::deque<Frame> frames_;
   std::unordered_map<NodeId, Nodes> invariants_;
 };

@@ -71,6 +71,7 @@ void Emitter::write_family(const Nodes& carries, const Frame& family) {
 void Emitter::write_kernel(int number) {
   kernel_ = number;
   const schedule::Kernel& kernel = plan_.kernels[kernel_];
+  branches_ = find_branches(graph_, kernel.outputs, [&](NodeId id) { return kept_earlier(id) != nullptr; });
   Frame frame{0, {b_.integer(0)}, b_.boolean(true)};
   if (kernel.table == rt::world_table) {
     within(frame, [&] { store(prepare_outputs({}), {}); });

@@ -18,11 +18,6 @@ using ir::Value;
 constexpr std::size_t max_fused_reductions = 24;
 constexpr std::size_t max_fused_iterations = 4;
 
-std::span<const NodeId> inputs_of(const graph::Node& node) {
-  const std::span all(node.operands);
-  return node.op == Op::At ? all.subspan(1) : node.op == Op::Report ? all.first(1) : all;
-}
-
 }  // namespace
 
 // They are written before the loop opens. So two loops of one depth are never open at once.

@@ -1,6 +1,7 @@
 // A kernel's stores and reports.
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "compiler/lower/emitter.h"
 
@@ -35,7 +36,8 @@ Value Emitter::site_of(NodeId fault) {
 }
 
 bool Emitter::computed_here(NodeId id) const {
-  return graph_[id].op == Op::Compute && kept_earlier(id) == nullptr && cached(id) == nullptr;
+  return graph_[id].op == Op::Compute && kept_earlier(id) == nullptr && cached(id) == nullptr &&
+         !branches_.by_result.contains(id);
 }
 
 std::optional<NodeId> Emitter::operand_of(NodeId id, ir::Arithmetic op) const {
@@ -158,7 +160,9 @@ void Emitter::add_writes(NodeId id, std::vector<Write>& writes) {
 // All is read before anything is written, so a row can be updated in place.
 std::vector<Write> Emitter::prepare_outputs(std::optional<Value> count) {
   const Nodes& outputs = plan_.kernels[kernel_].outputs;
+  Branches branches = std::exchange(branches_, {});  // A branch may read any of the loops.
   write_loops(outputs);
+  branches_ = std::move(branches);
   guard_outputs(outputs);
   std::vector<Write> writes;
   for (const NodeId id : outputs) {

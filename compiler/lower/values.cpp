@@ -198,8 +198,32 @@ Value Emitter::compute(NodeId id) {
   }
 }
 
+void Emitter::write_branch(Branch& branch) {
+  branch.open = true;
+  for (const NodeId input : branch.inputs) value(input);
+  const Value condition = value(branch.condition);
+  std::vector<Value> variables;
+  variables.reserve(branch.results.size());
+  for (const NodeId id : branch.results) {
+    const Value zero = b_.constant(graph_[id].type, 0);
+    variables.push_back(b_.variable(frame_at(0).item.run ? b_.splat(zero) : zero));
+  }
+  b_.when(b_.any(branch.taken ? condition : b_.compute(Not, {condition})), [&] {
+    within({-1, {}, frames_.back().mask}, [&] {
+      for (std::size_t i = 0; i < variables.size(); ++i) b_.set(variables[i], value(branch.results[i]));
+    });
+  });
+  for (std::size_t i = 0; i < variables.size(); ++i) frames_.back().known[branch.results[i]] = {b_.get(variables[i])};
+  branch.open = false;
+}
+
 Value Emitter::value(NodeId id) {
   if (const auto* known = find(id)) return known->front();
+  if (const auto found = branches_.by_result.find(id);
+      found != branches_.by_result.end() && !branches_.all[found->second].open) {
+    write_branch(branches_.all[found->second]);
+    return find(id)->front();
+  }
   const Value result = compute(id);
   frames_.back().known[id] = {result};
   return result;

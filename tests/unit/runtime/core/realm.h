@@ -282,6 +282,7 @@ class Realm {
     add("people", Earth, Role::Param, Source::State, Kind::Int);
     add("towns", Earth, Role::Param, Source::State, Kind::Int);
     add("treasury", Earth, Role::Field, Source::State, Kind::Real);
+    values.back().uses = list_of(twice_uses_);  // As if its start value read `ratio`.
     add("gaul", Earth, Role::Field, Source::State, Kind::Row, Nation);
     add("secret", Earth, Role::Inner, Source::None, Kind::Real);
     add("income", Earth, Role::Out, Source::Flow, Kind::Real);

@@ -61,7 +61,9 @@ class Model {
       tables_[find(tables_, entity)].data = {"rows.csv", keep(bytes), std::ssize(bytes)};
     }
     for (const Field& field : spec.fields) add_value(field);
+    static constexpr const char* empty_text = "";
     descriptor_.cells = cells_;
+    descriptor_.texts = {&empty_text, 1};
     descriptor_.enums = list(enums_);
     descriptor_.tables = list(tables_);
     descriptor_.columns = list(columns_);
