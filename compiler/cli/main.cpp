@@ -1,23 +1,19 @@
 // The `oikos` command line.
-#include <pthread.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
+#include <system_error>
 
 #include "compiler/cli/commands.h"
+#include "compiler/driver/stack.h"
 #include "compiler/jit/jit.h"
 #include "runtime/sim/command.h"
 #include "runtime/sim/saves/saves.h"
 
 namespace oikos::cli {
 namespace {
-
-/// The checker and the graph recurse over expressions, whose height is limited so that this is enough.
-constexpr std::size_t stack_bytes = std::size_t{512} << 20U;
 
 struct Arguments {
   std::string model;
@@ -101,25 +97,11 @@ int run_oikos(int argc, char** argv) {
 }  // namespace
 }  // namespace oikos::cli
 
-int main(int argc, char** argv) {
-  struct Job {
-    int argc;
-    char** argv;
-    int status = 1;
-  } job{argc, argv};
-  const auto work = [](void* data) -> void* {
-    Job& job = *static_cast<Job*>(data);
-    job.status = oikos::cli::run_oikos(job.argc, job.argv);
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, oikos::cli::stack_bytes);
-  pthread_t thread{};
-  if (const int error = pthread_create(&thread, &attributes, work, &job); error != 0) {
-    std::fprintf(stderr, "error: cannot start the compiler: %s\n", std::strerror(error));
-    return 1;
-  }
-  pthread_join(thread, nullptr);
-  return job.status;
+int main(int argc, char** argv) try {
+  int status = 1;
+  oikos::on_large_stack([&] { status = oikos::cli::run_oikos(argc, argv); });
+  return status;
+} catch (const std::system_error& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  return 1;
 }

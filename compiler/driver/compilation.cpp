@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/driver/stack.h"
 #include "compiler/emit/emit.h"
 #include "compiler/jit/tiers.h"
 #include "lang/check/check.h"
@@ -104,7 +105,11 @@ void with_code(Compilation& compilation, const Settings& settings,
   };
   if (!allowed.tiers) return use_with(jit::Code(lowered.module, allowed.machine).kernels());
 
-  const auto make_fast = [&] { return jit::Code(compilation.lower(settings.lanes).module, allowed.machine); };
+  const auto make_fast = [&] {
+    ir::Module module;
+    on_large_stack([&] { module = compilation.lower(settings.lanes).module; });  // This may be a worker's thread.
+    return jit::Code(module, allowed.machine);
+  };
   const jit::Nanoseconds patience = jit::patience_for(lowered.module);
   if (patience.count() == 0) return use_with(make_fast().kernels());
   use_with(jit::Tiers(lowered.module, lowered.descriptor, patience, make_fast).kernels());
