@@ -136,9 +136,9 @@ class DescriptorPrinter {
   }
 
   std::string print(const rt::Part& part) {
-    const auto& [suffix, path, turn, kind, required, target, value, present, given] = part;
+    const auto& [suffix, path, turn, kind, required, target, value, present, given, old_suffix] = part;
     return braces({print(suffix), list("std::int32_t", path), print(turn), key("Kind", kind), print(required),
-                   print(target), print(value), print(present), print(given)});
+                   print(target), print(value), print(present), print(given), print(old_suffix)});
   }
 
   std::string print(const rt::Value& value) {

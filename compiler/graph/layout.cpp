@@ -171,7 +171,8 @@ void Layout::describe(int index, const model::Value& value) {
            .target = leaf.index,
            .value = location(storage.keys[i]),
            .present = leaf.presence >= 0 ? location(storage.keys[leaf.presence]) : rt::Location{},
-           .given = given ? rt::Location{storage.given[i].column, storage.given[i].first} : rt::Location{}});
+           .given = given ? rt::Location{storage.given[i].column, storage.given[i].first} : rt::Location{},
+           .old_suffix = leaf.old_suffix != leaf.suffix ? schema_.keep(leaf.old_suffix) : nullptr});
     }
   }
   schema_.values[index].parts = schema_.keep(std::move(parts));

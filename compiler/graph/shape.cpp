@@ -7,21 +7,23 @@ using model::Kind;
 
 /// `within` has the suffix, path and presence so far.
 void add_leaves(const model::Model& model, const model::Type& type, Leaf within, std::vector<Leaf>& leaves) {
-  const auto add_part = [&](const model::Type& part, const std::string& name, int keys, int number) {
+  const auto add_part = [&](const model::Type& part, const std::string& name, const std::string& was, int keys,
+                            int number) {
     Leaf inner = within;
     inner.suffix += "." + name;
+    inner.old_suffix += "." + (was.empty() ? name : was);
     inner.path.insert(inner.path.end(), {keys, number});
     add_leaves(model, part, std::move(inner), leaves);
   };
   if (type.is(Kind::Bundle)) {
     for (int key = 0; key < model.key_count(type); ++key)
-      add_part(type.element(), model.enums[type.index].keys[key], type.index, key);
+      add_part(type.element(), model.enums[type.index].keys[key], "", type.index, key);
   } else if (type.is(Kind::Record)) {
     const auto& fields = model.records[type.index].fields;
     for (int field = 0; field < std::ssize(fields); ++field)
-      add_part(fields[field].type, fields[field].name, -1, field);
+      add_part(fields[field].type, fields[field].name, fields[field].was, -1, field);
   } else if (!type.is(Kind::None) && !type.is(Kind::Array)) {
-    leaves.push_back({type.kind, type.index, within.suffix, within.path, within.presence});
+    leaves.push_back({type.kind, type.index, within.suffix, within.path, within.presence, within.old_suffix});
     within.presence = static_cast<int>(leaves.size()) - 1;
     if (type.is(Kind::Optional)) add_leaves(model, type.element(), within, leaves);
   }

@@ -15,6 +15,7 @@ struct Leaf {
   std::string suffix;
   std::vector<std::int32_t> path;  ///< As in rt::Part.
   int presence;                    ///< The leaf of the nearest optional that holds this one, or -1.
+  std::string old_suffix{};        ///< With what each record's field was called.
 
   [[nodiscard]] bool is_presence() const { return kind == model::Kind::Optional; }
   [[nodiscard]] ir::Scalar scalar() const;

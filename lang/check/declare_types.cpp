@@ -162,8 +162,9 @@ void resolve_fields(Workspace& space, int record) {
   for (const ast::Binding& field : space.records[record]->fields) {
     space.declare(names, field.name, Is::Value, 0);
     if (!field.type) space.error(Code::CannotInfer, field.name.span, "a record's field needs a type");
-    space.model.records[record].fields.push_back(
-        {field.name.text, field.type ? resolve_element(space, *field.type, "a record") : Type{}});
+    space.model.records[record].fields.push_back({field.name.text,
+                                                  field.type ? resolve_element(space, *field.type, "a record") : Type{},
+                                                  field.was ? field.was->text : ""});
   }
 }
 

@@ -24,6 +24,7 @@ struct Enum {
 struct Field {
   std::string name;
   Type type;
+  std::string was{};  ///< Or "".
 };
 
 struct Record {

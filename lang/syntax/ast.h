@@ -183,6 +183,7 @@ struct Binding {
   Name name;
   TypePtr type;
   ExprPtr value;
+  std::optional<Name> was{};  ///< Only of a record's field.
 };
 /// A statement or step whose syntax error has been reported. It keeps the name that it meant to declare, if any.
 struct Broken {

@@ -257,6 +257,7 @@ class Printer {
   }
   void put(const Binding& binding) {
     put(binding.name);
+    clause(" was ", binding.was);
     clause(": ", binding.type);
     clause(" = ", binding.value);
   }

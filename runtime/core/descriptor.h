@@ -209,8 +209,9 @@ struct Part {
   bool required;        ///< It has no start value and is not optional, so it must be given.
   std::int32_t target;  ///< The enum or table.
   Location value;
-  Location present;  ///< For an optional: 0 when it is none. The start works it out, except in a delay.
-  Location given;    ///< For all of Source::State. Data files give only the fields of rows.
+  Location present;                  ///< For an optional: 0 when it is none. The start works it out, except in a delay.
+  Location given;                    ///< For all of Source::State. Data files give only the fields of rows.
+  const char* old_suffix = nullptr;  ///< If a record's field in the suffix has a `was`: the suffix with that.
 };
 
 enum class Role : std::uint8_t {

@@ -110,6 +110,7 @@ class ValueFitter {
   ValueFitter(Context& context, const SavedTable& table, const SavedValue& saved, std::int32_t value)
       : context_(context),
         rows_(table.rows),
+        saved_(saved),
         name_(name_of(table, saved)),
         index_(value),
         value_(context.model.values[value]),
@@ -165,8 +166,30 @@ class ValueFitter {
         report_step(saved, path, depth);
         return nullptr;
       }
-      left = std::ranges::equal_range(left, *name, {}, [&](const Scalar& scalar) { return scalar.path[depth].name; });
+      const auto named = [&](std::string_view wanted) {
+        return std::ranges::equal_range(left, wanted, {},
+                                        [&](const Scalar& scalar) { return scalar.path[depth].name; });
+      };
+      left = named(path[depth].bundle < 0 && named(*name).empty() ? heir_of(saved, left, depth) : *name);
     }
+  }
+
+  /// The field among `places` that was the saved one, or "".
+  [[nodiscard]] std::string_view heir_of(const SavedScalar& saved, std::span<const Scalar> places,
+                                         std::size_t depth) const {
+    const auto is_sibling = [&](const SavedScalar& other) {
+      return other.path.size() > depth &&
+             std::ranges::equal(std::span(other.path).first(depth), std::span(saved.path).first(depth), {},
+                                &PathStep::name, &PathStep::name);
+    };
+    std::set<std::string_view> heirs;
+    for (const Scalar& place : places) {
+      if (place.path[depth].was == saved.path[depth].name) heirs.insert(place.path[depth].name);
+    }
+    for (const SavedScalar& other : saved_.scalars) {
+      if (!heirs.empty() && is_sibling(other)) heirs.erase(other.path[depth].name);
+    }
+    return heirs.size() == 1 ? *heirs.begin() : "";
   }
 
   const Matches* keys_between(const PathStep& saved, const PathStep& step) {
@@ -294,6 +317,7 @@ class ValueFitter {
 
   Context& context_;
   std::int64_t rows_;
+  const SavedValue& saved_;
   std::string name_;
   std::int32_t index_;
   const Value& value_;

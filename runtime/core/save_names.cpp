@@ -12,15 +12,19 @@ std::string_view or_empty(const char* text) { return text != nullptr ? text : ""
 Path path_of(const Descriptor& model, const Part& part) {
   Path path;
   std::string_view rest = part.suffix;
+  std::string_view old_rest = part.old_suffix != nullptr ? part.old_suffix : part.suffix;
   for (std::int32_t at = 0; at < part.path.count; at += 2) {
     const std::int32_t bundle = part.path[at];
     const std::int32_t key = part.path[at + 1];
-    rest.remove_prefix(1);
     // Only the suffix names a record's field. A key from a file may hold any character, and a field may not.
-    const std::string_view name =
-        bundle >= 0 ? model.enums[bundle].keys[key] : rest.substr(0, rest.find_first_of(".@"));
-    rest.remove_prefix(name.size());
-    path.push_back({bundle, key, name});
+    const auto take_name = [&](std::string_view& suffix) {
+      suffix.remove_prefix(1);
+      const std::string_view name =
+          bundle >= 0 ? model.enums[bundle].keys[key] : suffix.substr(0, suffix.find_first_of(".@"));
+      suffix.remove_prefix(name.size());
+      return name;
+    };
+    path.push_back({bundle, key, take_name(rest), take_name(old_rest)});
   }
   return path;
 }

@@ -33,6 +33,7 @@ struct PathStep {
   std::int32_t bundle;  ///< The enum, or -1 in a record.
   std::int32_t key;     ///< Its number in that enum.
   std::string_view name;
+  std::string_view was{};  ///< Of a field in the model.
 };
 
 using Path = std::vector<PathStep>;

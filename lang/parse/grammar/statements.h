@@ -28,7 +28,7 @@ struct Point : Node<Kind::Entry, Expression, MustBe<":", "a curve's points are w
 };
 struct Curve : Node<Kind::Curve, Is<"curve">, MustName, opt<Node<Kind::Stepped, Is<"step">>>, ListOrFile<Point>> {};
 
-struct Field : Node<Kind::Binding, MustName, Must<Annotation, "`:` and a type">, opt<Initializer>> {};
+struct Field : Node<Kind::Binding, MustName, opt<Was>, Must<Annotation, "`:` and a type">, opt<Initializer>> {};
 struct Record : Node<Kind::Record, Is<"record">, MustName, Must<Block<List<Field>>, "`{`">> {};
 
 struct Separators : seq<JoinLines, star<Is<";">, JoinLines>> {};

@@ -50,7 +50,7 @@ void check_losses(const std::vector<rt::saves::Loss>& losses, const std::string&
   if (listed.empty()) return;
   const std::string keep = is_ambiguous ? "to keep what `was` makes ambiguous, rename it to a name that the save lacks"
                                         : "to keep what was only renamed, write `was` and its old name after the new; "
-                                          "an instance, a port or a record's field needs its old name back";
+                                          "an instance or a port needs its old name back";
   throw Failure(ExitStatus::BadInput, {{text, {{path}}, "to discard it, add `" + printable(flags) + "`\n" + keep}});
 }
 
