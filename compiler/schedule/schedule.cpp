@@ -105,6 +105,7 @@ class Scheduler {
       }
       for (const auto& [id, elsewhere] : needs.nodes) {
         const auto owner = owners_.find(id);
+        if (owner != owners_.end() && owner->second < 0) continue;
         const bool again = graph_[id].op == Op::Iterate || (graph_.optimisations.recompute && graph_[id].cheap());
         if (elsewhere || (!again && owner->second < number)) {
           keep(id);

@@ -93,9 +93,11 @@ TEST_CASE("a used file is found from the file that names it, and read once") {
   const Parsed parsed = folder.load(R"(use "lib/a.oik"; use "lib/../lib/a.oik"; in main)");
   CHECK(parsed.errors().empty());
   CHECK(parsed.printed() ==
-        "use \"lib/a.oik\"\nuse \"lib/../lib/a.oik\"\nin main\n"
-        "in a\nuse \"b.oik\"\nuse \"../main.oik\"\n"
-        "in b\nuse \"./a.oik\"\n");
+        "use \"lib/a.oik\"\n"
+        "in a\nuse \"b.oik\"\n"
+        "in b\nuse \"./a.oik\"\n"
+        "use \"../main.oik\"\n"
+        "use \"lib/../lib/a.oik\"\nin main\n");
 }
 
 TEST_CASE("a file that cannot be used is named at its `use`") {
