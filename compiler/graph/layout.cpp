@@ -66,7 +66,8 @@ Layout::Layout(const model::Model& model, const model::Changes& changes, const s
     if (!value.stored()) continue;
     allocate(index, value, value.role == Role::Rows ? rt::Source::Flow : rt::Source::State);
     const bool commanded = changes.values.contains(index) && value.role != Role::Param;
-    const bool ruled = commanded && (value.role == Role::Link || by_rules.values.contains(index));
+    const bool renumbered = value.role == Role::Link && changes.removed.contains(value.type.core().index);
+    const bool ruled = renumbered || by_rules.values.contains(index);
     for (const Keys& keys : storage_[index].keys) {
       schema_.notes[keys.column].commanded = commanded;
       schema_.notes[keys.column].ruled = ruled;

@@ -16,7 +16,7 @@ namespace oikos::graph {
 struct ColumnNote {
   std::string name;
   bool commanded = false;  ///< A command may write it.
-  bool ruled = false;      ///< So may a rule, in any tick.
+  bool ruled = false;      ///< A rule may write it in any tick, or a removal renumber it.
   bool latched = false;
   int group = -1;  ///< The one that it is a part of.
 };

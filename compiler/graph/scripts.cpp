@@ -48,12 +48,12 @@ Procedure CommandWriter::rule(const model::Rule& rule, const std::vector<Decisio
           std::vector<Val> arguments;
           for (const Nodes& argument : decisions[choice].arguments) {
             Val& held = arguments.emplace_back();
-            // No step changes what a decision reads, so a number is worked out only where it is used.
+            // No step changes what a decision reads, so a number of the row is worked out only where it is used.
             const bool is_number = written[arguments.size()]->type.is(model::Kind::Int) ||
                                    written[arguments.size()]->type.is(model::Kind::Real);
             for (const NodeId part : argument) {
               const NodeId here = graph_.substitute(part, row);
-              held.scalars.push_back(op_.clean(is_number ? here : snapshot(here)));
+              held.scalars.push_back(op_.clean(is_number && !graph_[here].closed() ? here : snapshot(here)));
             }
           }
           attempt(model_.exchanges[rule.exchanges[choice]], arguments, written.subspan(1), turn);
