@@ -55,7 +55,7 @@ class DescriptorPrinter {
 
  private:
   std::string array(std::string_view type, const std::vector<std::string>& items) {
-    if (items.empty()) return "{}";
+    if (items.empty()) return "{nullptr, 0}";  // Over many `{}` in one array, clang takes quadratic time.
     // Equal lists, such as the paths of bundles over one enum, are printed once.
     const auto [entry, fresh] = arrays_.try_emplace(fmt::format("{}[] = {{{}}}", type, fmt::join(items, ",\n    ")),
                                                     fmt::format("list_{}", arrays_.size()));

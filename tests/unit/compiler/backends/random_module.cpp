@@ -53,6 +53,7 @@ std::vector<Move> all_moves() {
   moves.insert(moves.end(), {{ir::Op::Any, Bool},
                              {ir::Op::Iota},
                              {ir::Op::Data},
+                             {ir::Op::Scratch, Int},
                              {ir::Op::Service},
                              {ir::Op::If, Bool},
                              {ir::Op::Rarely, Int},
@@ -188,6 +189,9 @@ class KernelMaker {
         return compute(move, a);
       case ir::Op::Data:
         return b_.load(type(Real, vector), Element::F64, b_.data(1), wrap(b_.first(a), input_count));
+      case ir::Op::Scratch:
+        b_.store(Element::I64, b_.scratch(width + 1), b_.integer(1), a);
+        return b_.fetch(b_.type(a), Element::I64, b_.scratch(width + 1), b_.integer(1));
       case ir::Op::Splat:
         return b_.splat(a);
       case ir::Op::Iota:

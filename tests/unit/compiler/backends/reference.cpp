@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <map>
 #include <stdexcept>
 #include <vector>
 
@@ -154,6 +155,9 @@ class Frame {
         return arguments_[instruction.immediate][i];
       case Op::Data:
         return reinterpret_cast<Word>(module_.data[instruction.immediate].data());
+      case Op::Scratch:
+        return reinterpret_cast<Word>(
+            scratch_.try_emplace(instruction.immediate, instruction.immediate).first->second.data());
       case Op::Compute:
         if (instruction.arithmetic == Select) return in[in[0][i] != 0 ? 1 : 2][i];
         if (function_[instruction.operands[0]].type.scalar != ir::Scalar::Real) {
@@ -190,6 +194,7 @@ class Frame {
   std::vector<Lanes> arguments_;
   rt::Worker* worker_;
   std::vector<Lanes> values_;
+  std::map<std::int64_t, std::vector<Word>> scratch_;
   Lanes result_{};
 };
 
