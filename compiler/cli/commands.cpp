@@ -41,7 +41,7 @@ ExitStatus check(const std::string& model, Settings settings, bool json) {
 ExitStatus run(const std::string& model, Settings settings, const sim::Options& options) {
   settings.outputs = {options.out, options.events, options.save};
   settings.watch = options.watch;
-  settings.uses = {options.ledger, !options.load.empty()};
+  settings.uses = {options.ledger, !options.load.empty(), true};
   settings.scenario = options.scenario;
   settings.profile = options.profile;
   if (options.profile) settings.optimisations.tiers = false;  // Or a kernel would be charged for the compiling.
@@ -62,7 +62,7 @@ ExitStatus build(const std::string& model, Settings settings, const std::string&
 ExitStatus test(const std::vector<std::string>& models, Settings settings) {
   settings.tests = true;
   settings.scenario = "";
-  settings.uses = {false, false};
+  settings.uses = {false, false, true};
   sim::TestTally tally;
   bool broken = false;
   for (const std::string& model : models) {

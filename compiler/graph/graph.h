@@ -24,7 +24,8 @@ struct TooLarge {
 /// What the code must be ready for. The JIT knows its run, and leaves out the tests for the rest.
 struct Uses {
   bool ledger = true;
-  bool load = true;  ///< After it, any table's ids may have gaps.
+  bool load = true;      ///< After it, any table's ids may have gaps.
+  bool certain = false;  ///< These are the run's own, and not just possible.
 };
 
 /// The positions that a loop goes through.

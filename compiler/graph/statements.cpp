@@ -151,7 +151,7 @@ void CommandWriter::when(NodeId condition, const Body& body) {
 }
 
 void CommandWriter::for_ledger(const Body& body) {
-  if (graph_.uses.ledger) nest(Is::Rarely, {op_(NotEqual, graph_.cell(rt::ledger_cell), number(0))}, body);
+  nest(Is::Rarely, {op_(NotEqual, graph_.cell(rt::ledger_cell), number(0))}, body);
 }
 
 void CommandWriter::count_to(NodeId end, const std::function<void(NodeId)>& body) {

@@ -43,6 +43,8 @@ class Emitter {
   // live.cpp
   void write_cache(NodeId id);
   void write_procedure(const graph::Procedure& procedure);
+  /// Leaves the work to the kernel `general` if a ledger is kept, or if a load has left gaps among ids.
+  void write_usual(const graph::Procedure& procedure, int general);
 
  private:
   using Node = graph::Node;

@@ -84,12 +84,24 @@ void Emitter::write_statement(const graph::Statement& statement) {
     case Is::When:
       return b_.when(values[0], body);
     case Is::Rarely:
-      return b_.rarely(values[0], body);
+      if (b_.constant_bits(values[0]) != 0) b_.rarely(values[0], body);
+      return;
     case Is::Loop:
       return b_.loop(body);
     case Is::BreakUnless:
       return b_.break_unless(values[0]);
   }
+}
+
+void Emitter::write_usual(const graph::Procedure& procedure, int general) {
+  Value flags = columns_.cell(rt::ledger_cell, false);
+  for (const rt::Table& table : graph_.schema.tables) {
+    if (table.sparse_cell >= 0 && table.dead < 0)
+      flags = b_.compute(Or, {flags, columns_.cell(table.sparse_cell, false)});
+  }
+  const Value usual = b_.compute(Equal, {flags, b_.integer(0)});
+  b_.when(usual, [&] { write_procedure(procedure); });
+  b_.rarely(b_.compute(Not, {usual}), [&] { b_.invoke(general, b_.parameter(1), b_.parameter(2)); });
 }
 
 void Emitter::write_procedure(const graph::Procedure& procedure) {

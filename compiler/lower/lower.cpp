@@ -51,6 +51,20 @@ class ModuleWriter {
     });
   }
 
+  /// Where the run is not known, a rule is written for the usual one, and hands any other to a second kernel.
+  int rule(const graph::Procedure& steps) {
+    if (graph_.uses.certain) return procedure(steps);
+    const int general = procedure(steps);
+    module.kernels[general].hot = false;
+    const graph::Uses uses = std::exchange(graph_.uses, {.ledger = false, .load = false});
+    const schedule::Plan plan{When::Act};
+    const int usual = add(plan.when, steps.comment, true, [&](ir::Builder& builder) {
+      Emitter(graph_, plan, module, builder, &live_).write_usual(steps, general);
+    });
+    graph_.uses = uses;
+    return usual;
+  }
+
   rt::List<rt::Script> scripts(const std::vector<model::Script>& declared,
                                const std::vector<graph::Procedure>& procedures) {
     std::vector<rt::Script> written;
@@ -134,7 +148,7 @@ Lowered lower(const model::Model& model, graph::Program& program, const schedule
     return rt::Enum{keys.name.c_str(), texts(keys.keys), texts(keys.was)};
   };
   const auto describe_rule = [&](const model::Rule& rule, std::size_t i) {
-    return rt::Rule{model.values[rule.value].entity, writer.procedure(program.rules[i])};
+    return rt::Rule{model.values[rule.value].entity, writer.rule(program.rules[i])};
   };
   const auto describe_scenario = [&](const model::Scenario& scenario, std::size_t i) {
     return rt::Scenario{scenario.name.c_str(), writer.scripts(scenario.scripts, program.scenarios[i])};

@@ -152,6 +152,7 @@ Value Emitter::compute(NodeId id) {
     case Op::Constant:
       return b_.constant(node.type, node.immediate);
     case Op::Cell:
+      if (node.immediate == rt::ledger_cell && !graph_.uses.ledger) return b_.integer(0);
       return columns_.cell(static_cast<int>(node.immediate),
                            node.immediate == rt::step_cell || graph_.schema.churns(node.subject));
     case Op::Local:
