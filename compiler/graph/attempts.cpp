@@ -49,7 +49,7 @@ CommandWriter::Region CommandWriter::region(std::span<const Step> steps, const B
         service(rt::Service::Commit);
       });
     }
-    block_->push_back({Is::BreakUnless, {graph_.boolean(false)}});
+    break_out();
   });
   if (own.journal) {
     when(is(own.outcome, Outcome::Ok), [&] { service(rt::Service::Commit); });
@@ -71,14 +71,14 @@ void CommandWriter::verify() {
     when(op_(Not, broken), [&] { fault_at(op_(Subtract, cause, number(1))); });
     assign({region_->outcome, region_->cause, region_->step},
            {number(static_cast<int>(Outcome::Failed)), cause, graph_.cell(rt::step_cell)});
-    block_->push_back({Is::BreakUnless, {graph_.boolean(false)}});
+    break_out();
   });
 }
 
 void CommandWriter::leave(NodeId outcome, NodeId cause) {
   assign({region_->outcome, region_->cause, region_->step}, {outcome, cause, number(region_->at_step)});
   block_->insert(block_->end(), region_->undo.rbegin(), region_->undo.rend());
-  block_->push_back({Is::BreakUnless, {graph_.boolean(false)}});
+  break_out();
 }
 
 // A read of a removed row comes this way too. The runtime tells it from a fault by its site.

@@ -59,12 +59,14 @@ class CommandWriter {
   NodeId snapshot(NodeId value);
   /// Leaves the region if any has a fault.
   Nodes snapshot(const Scalars& scalars);
+  [[nodiscard]] std::function<bool(const Leaf&)> held_by_id() const;
   Val hold(const Val& value, const model::Type& type);
   Val hold_array(const Array& array, const model::Type& element);
   NodeId service(rt::Service service, Nodes operands = {});
   void nest(Is is, Nodes operands, const Body& body);
   void when(NodeId condition, const Body& body);
   void for_ledger(const Body& body);
+  void break_out() { block_->push_back({Is::BreakUnless, {graph_.boolean(false)}}); }
   void count_to(NodeId end, const std::function<void(NodeId)>& body);
   void send(int parcel, const Scalars& value);
   NodeId is(NodeId outcome, rt::Outcome wanted);

@@ -78,12 +78,16 @@ Nodes CommandWriter::snapshot(const Scalars& scalars) {
 }
 
 // A test's names outlast `run`, which moves rows, so there a row is held by its id.
+std::function<bool(const Leaf&)> CommandWriter::held_by_id() const {
+  return [this, in_script = result_ == nullptr](const Leaf& leaf) {
+    return in_script && leaf.kind == Kind::Row && schema_.tables[leaf.index].dead >= 0;
+  };
+}
+
 Val CommandWriter::hold(const Val& value, const model::Type& type) {
   if (type.is(Kind::Array)) return hold_array(*value.array, type.element());
   const std::vector<Leaf> leaves = leaves_of(model_, type);
-  const auto moves = [&](const Leaf& leaf) {
-    return result_ == nullptr && leaf.kind == Kind::Row && schema_.tables[leaf.index].dead >= 0;
-  };
+  const auto moves = held_by_id();
   Scalars scalars = value.scalars;
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     if (moves(leaves[i])) scalars[i].value = graph_.id(leaves[i].index, scalars[i].value);
@@ -97,10 +101,7 @@ Val CommandWriter::hold(const Val& value, const model::Type& type) {
 
 Val CommandWriter::hold_array(const Array& array, const model::Type& element) {
   const std::vector<Leaf> leaves = leaves_of(model_, element);
-  const bool by_id = result_ == nullptr;
-  const auto moves = [this, by_id](const Leaf& leaf) {
-    return by_id && leaf.kind == Kind::Row && schema_.tables[leaf.index].dead >= 0;
-  };
+  const auto moves = held_by_id();
   const int list = lists_++;
   const auto put = [&](const Nodes& state, const Val& item, const Env&) {
     NodeId next = leaves.empty() ? op_(Add, state[0], number(1)) : state[0];

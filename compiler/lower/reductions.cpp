@@ -21,8 +21,11 @@ std::map<NodeId, Value> Emitter::sum_up(const Nodes& sums, Value first, Value en
   for (const Nodes& pack : pack_sums(graph_, sums, rows)) {
     const Node& sum = graph_[pack[0]];
     const Value identity = rows > 1 ? b_.splat(value(sum.identity())) : value(sum.identity());
-    pack.size() > 1 ? packed.add(pack)
-                    : void(singles.emplace_back(pack[0], Accumulator(b_, sum.arithmetic, identity, rows)));
+    if (pack.size() > 1) {
+      packed.add(pack);
+    } else {
+      singles.emplace_back(pack[0], Accumulator(b_, sum.arithmetic, identity, rows));
+    }
   }
 
   Value stage_start = first;
