@@ -68,6 +68,7 @@ ExprPtr Checker::default_value(const ast::Binding& binding, Hint hint) {
 }
 
 ExprPtr Checker::construct(int record, const ast::Call& node, Span span) {
+  use_record(space_, record);
   const auto& fields = space_.model.records[record].fields;
   const auto& declared = space_.records[record]->fields;
   std::vector<std::string> names;

@@ -22,7 +22,9 @@ model::Model check(const ast::Program& program, const Sources& sources, Diagnost
   Session session{space};
   for (int value = values; value < std::ssize(space.plans); ++value) check_value(session, value);
   for (int value = 0; value < values; ++value) check_value(session, value);
+  space.current_entity = model::world;
   for (int function = 0; function < std::ssize(space.functions); ++function) {
+    if (space.is_standard(space.functions[function]->name)) continue;
     Footprint unused;
     Checker(session, space.top(), unused).check_function(function);
   }
@@ -34,6 +36,8 @@ model::Model check(const ast::Program& program, const Sources& sources, Diagnost
   name_baselines(space);
   std::erase_if(space.model.order, [&](int value) { return value >= values; });
   space.model.values.resize(values);
+  space.plans.resize(values);
+  name_exchanges(space);
   return std::move(space.model);
 }
 

@@ -59,6 +59,8 @@ class Checker {
   /// Starts counting draws afresh under a name.
   void name_draws(std::string name);
   void alias(const ast::Name& name, ExprPtr value);
+  /// Lets the name of this field mean the world's value of that name, if there is one.
+  void hide(int field) { hidden_ = field; }
   Diagnostic& error(Code code, Span span, std::string message);
 
   // conversions.cpp
@@ -222,6 +224,7 @@ class Checker {
   const Scope& scope_;
   Footprint& footprint_;
   bool lenient_;
+  int hidden_ = -1;
   std::vector<Local> locals_;
   std::vector<ExprPtr> present_;  ///< Null where a step has spoilt one.
   std::string draw_name_;

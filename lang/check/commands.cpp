@@ -60,7 +60,9 @@ void check_scenario(Session& session, const ast::ScenarioDecl& scenario) {
 void check_commands(Session& session) {
   Workspace& space = session.space;
   if (space.over_limit) return;
-  for (int name = 0; name < std::ssize(space.exchanges); ++name) check_declared(session, name);
+  for (int name = 0; name < std::ssize(space.exchanges); ++name) {
+    if (!space.is_standard(space.exchanges[name]->name)) check_declared(session, name);
+  }
   for (int value = 0; value < std::ssize(space.plans); ++value) {
     if (space.plans[value].rule != nullptr) check_rule(session, value);
   }
@@ -71,6 +73,22 @@ void check_commands(Session& session) {
     StepChecker(session, true).script(test->steps, true, script);
     space.model.tests.push_back(std::move(script));
   }
+}
+
+void name_exchanges(Workspace& space) {
+  model::Model& model = space.model;
+  std::map<int, int> numbers;
+  for (const model::Exchange& exchange : model.exchanges) numbers.emplace(exchange.name, 0);
+  for (auto& [declared, number] : numbers) {
+    const ast::ExchangeDecl& exchange = *space.exchanges[declared];
+    const int attempts =
+        space.add_value(space.top(), "attempts of " + exchange.name.text, exchange.name.span, Role::Tally);
+    model.values[attempts].type = {Kind::Int};
+    model.order.push_back(attempts);
+    number = static_cast<int>(model.exchange_names.size());
+    model.exchange_names.push_back({exchange.name.text, exchange.is_private, attempts});
+  }
+  for (model::Exchange& exchange : model.exchanges) exchange.name = numbers[exchange.name];
 }
 
 }  // namespace oikos::checking

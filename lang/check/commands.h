@@ -7,4 +7,7 @@ namespace oikos::checking {
 
 void check_commands(Session& session);
 
+/// Lists the exchanges that have been checked, and gives each a count of its attempts.
+void name_exchanges(Workspace& space);
+
 }  // namespace oikos::checking

@@ -92,6 +92,7 @@ void report(Workspace& space, const std::vector<Step>& cycle, bool flow) {
     return space.model.full_name(space.model.values[cycle[step % cycle.size()].value]);
   };
   const Span span = space.model.values[cycle[0].value].span;
+  space.current_entity = space.model.values[cycle[0].value].entity;
   Diagnostic& diagnostic =
       flow
           ? space.error(Code::Cycle, span, fmt::format("`{}` depends on itself within one tick", name(0)))

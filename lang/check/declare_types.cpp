@@ -44,7 +44,10 @@ void report_unknown_type(Workspace& space, const ast::Name& name) {
 
 Type resolve_named(Workspace& space, const ast::NamedType& named) {
   if (!named.is_int && named.factors.size() == 1 && named.factors[0].power == 1) {
-    if (auto type = declared_type(space, named.factors[0].name)) return *type;
+    if (auto type = declared_type(space, named.factors[0].name)) {
+      if (type->is(Kind::Record)) use_record(space, type->index);
+      return *type;
+    }
   }
   Type type{named.is_int ? Kind::Int : Kind::Real};
   for (const ast::UnitFactor& factor : named.factors) {
@@ -197,6 +200,13 @@ void measure_record(Workspace& space, int record, std::vector<int>& open) {
 
 }  // namespace
 
+void use_record(Workspace& space, int record) {
+  if (!space.is_standard(space.records[record]->name) || !space.model.records[record].fields.empty()) return;
+  resolve_fields(space, record);
+  std::vector<int> open;
+  measure_record(space, record, open);
+}
+
 bool check_size(Workspace& space, const Type& type, Span span) {
   if (std::ranges::any_of(type.unit, [](const auto& factor) { return std::abs(factor.second) > max_unit_power; })) {
     space.error(Code::Limit, span, fmt::format("a unit's power cannot be more than {}", max_unit_power));
@@ -264,13 +274,19 @@ void declare_types(Workspace& space, const ast::Body& statements) {
       declare_in(space, space.functions, *function, Is::Function);
     } else if (const auto* kind = std::get_if<ast::NodeDecl>(&node)) {
       declare_in(space, space.node_kinds, *kind, Is::NodeKind);
+    } else if (const auto* part = std::get_if<ast::PartDecl>(&node)) {
+      space.declare(space.top(), part->name, Is::Part, static_cast<int>(space.parts.size()));
+      space.parts.push_back(&statement);
     } else if (const auto* exchange = std::get_if<ast::ExchangeDecl>(&node)) {
       declare_in(space, space.exchanges, *exchange, Is::Exchange);
     } else if (const auto* broken = std::get_if<ast::Broken>(&node); broken != nullptr && broken->name) {
       space.declare(space.top(), *broken->name, Is::Broken, 0);
     }
   }
-  for (int record = 0; record < std::ssize(space.records); ++record) resolve_fields(space, record);
+  for (int record = 0; record < std::ssize(space.records); ++record) {
+    if (!space.is_standard(space.records[record]->name)) resolve_fields(space, record);
+  }
+  for (model::Record& record : space.model.records) record.size = 0;  // A standard one may have been measured too soon.
   std::vector<int> open;
   for (int record = 0; record < std::ssize(space.records); ++record) measure_record(space, record, open);
 }

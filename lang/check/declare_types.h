@@ -7,8 +7,11 @@
 
 namespace oikos::checking {
 
-/// Declares units, enums, records, curves, functions, kinds of node and entities.
+/// Declares units, enums, records, curves, functions, kinds of node, parts and entities.
 void declare_types(Workspace& space, const ast::Body& statements);
+
+/// A standard record gets its fields when it is first used.
+void use_record(Workspace& space, int record);
 
 /// Gives the error type if it reports anything.
 Type resolve_type(Workspace& space, const ast::TypeExpr& type);

@@ -3,16 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lang/check/declare_guards.h"
 #include "lang/check/declare_types.h"
 #include "lang/check/wiring.h"
+#include "lang/model/overloaded.h"
 #include "lang/syntax/print.h"
 
 namespace oikos::checking {
 namespace {
 
 using Is = Symbol::Is;
+using Statements = std::vector<const ast::Statement*>;
 
 class Declarer {
  public:
@@ -20,11 +23,11 @@ class Declarer {
 
   void body(Scope& scope, const ast::Body& statements) {
     const int first = static_cast<int>(space_.plans.size());
-    for (const ast::Statement& statement : statements) {
-      if (space_.over_limit) return;
-      std::visit([&](const auto& node) { declare(scope, node, statement.span); }, statement.node);
-    }
-    connect(space_, scope, statements, first);
+    const int outer_entity = std::exchange(space_.current_entity, scope.entity);
+    Statements all;
+    declare_all(scope, statements, all);
+    if (!space_.over_limit) connect(space_, scope, all, first);
+    space_.current_entity = outer_entity;
   }
 
   /// The state of an instance follows its key's `was`.
@@ -44,10 +47,57 @@ class Declarer {
  private:
   bool is_top(const Scope& scope) { return &scope == &space_.top(); }
 
-  /// Units, enums, records, functions, curves and kinds of node: the first pass has taken those at the top level.
+  /// A part that the world includes is still not the top level of a file.
+  bool is_outermost(const Scope& scope) { return is_top(scope) && including_.empty(); }
+
+  /// Adds the statements to `all`, with those of each part in the place of its `include`.
+  void declare_all(Scope& scope, const ast::Body& statements, Statements& all) {
+    for (const ast::Statement& statement : statements) {
+      if (space_.over_limit) return;
+      all.push_back(&statement);
+      std::visit(Overloaded{[&](const ast::Include& node) { include(scope, node, all); },
+                            [&](const auto& node) { declare(scope, node, statement.span); }},
+                 statement.node);
+    }
+  }
+
+  bool can_include(const Scope& scope, const ast::Name& name, int part) {
+    const auto [earlier, fresh] = included_.try_emplace({&scope, part}, name.span);
+    if (scope.kind != nullptr) {
+      space_.error(Code::Misplaced, name.span, "`include` belongs in an entity, in a part or at the top level");
+    } else if (std::ranges::any_of(including_, [&](const auto* open) { return open->part.span == earlier->second; })) {
+      space_.error(Code::Recursion, name.span, fmt::format("`{}` would include itself", name.text));
+    } else if (!fresh) {
+      space_.error(Code::Duplicate, name.span, fmt::format("`{}` is included twice", name.text))
+          .label(earlier->second, "first included here")
+          .hint("its names become the entity's own; for several copies, make instances of a `graph`");
+    } else if (std::ssize(including_) == max_instance_depth) {
+      space_.error(Code::Limit, name.span, fmt::format("parts are nested more than {} deep", max_instance_depth));
+      space_.over_limit = true;
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  void include(Scope& scope, const ast::Include& include, Statements& all) {
+    const auto part = space_.expect_global(include.part, Is::Part);
+    scope.incomplete |= !part;
+    if (!part || !can_include(scope, include.part, *part)) return;
+    const ast::Statement& declaration = *space_.parts[*part];
+    const int first = static_cast<int>(space_.plans.size());
+    space_.inclusions.push_back({scope.entity, &include, declaration.span});
+    including_.push_back(&include);
+    declare_all(scope, std::get<ast::PartDecl>(declaration.node).body, all);
+    including_.pop_back();
+    pass_arguments(space_, scope, include, first);
+  }
+
+  /// Units, enums, records, functions, curves, kinds of node, parts and exchanges: the first pass has taken those at
+  /// the top level.
   template <class Declaration>
   void declare(Scope& scope, const Declaration& declaration, Span span) {
-    if (is_top(scope)) return;
+    if (is_outermost(scope)) return;
     space_.error(Code::Misplaced, span, "this declaration belongs at the top level of a file");
     if constexpr (requires { declaration.name.span; }) space_.declare(scope, declaration.name, Is::Broken, 0);
   }
@@ -56,14 +106,6 @@ class Declarer {
 
   void declare(Scope& scope, const ast::Broken& broken, Span /*span*/) {
     if (broken.name) space_.declare(scope, *broken.name, Is::Broken, 0);
-  }
-
-  void declare(Scope& scope, const ast::ExchangeDecl& exchange, Span span) {
-    if (!is_top(scope)) return declare<ast::ExchangeDecl>(scope, exchange, span);
-    const int attempts = space_.add_value(scope, "attempts of " + exchange.name.text, exchange.name.span, Role::Tally);
-    space_.plans[attempts].type = space_.model.values[attempts].type = {Kind::Int};
-    space_.plans[attempts].progress = Plan::Progress::Done;
-    space_.model.exchange_names.push_back({exchange.name.text, exchange.is_private, attempts});
   }
 
   void declare(Scope& scope, const ast::Rule& rule, Span span) {
@@ -81,7 +123,7 @@ class Declarer {
   }
 
   void declare(Scope& scope, const ast::ScenarioDecl& scenario, Span span) {
-    if (!is_top(scope)) return declare(scope, ast::Use{}, span);
+    if (!is_outermost(scope)) return declare(scope, ast::Use{}, span);
     space_.declare(space_.scenario_names, scenario.name, Is::Value, 0);
     space_.scenarios.push_back(&scenario);
   }
@@ -89,12 +131,12 @@ class Declarer {
   void declare(Scope& scope, const ast::Guard& guard, Span span) { declare_guard(space_, scope, guard, span); }
 
   void declare(Scope& scope, const ast::TestDecl& test, Span span) {
-    if (!is_top(scope)) return declare(scope, ast::Use{}, span);
+    if (!is_outermost(scope)) return declare(scope, ast::Use{}, span);
     space_.tests.push_back(&test);
   }
 
   void declare(Scope& scope, const ast::EntityDecl& entity, Span span) {
-    if (!is_top(scope)) return declare<ast::EntityDecl>(scope, entity, span);
+    if (!is_outermost(scope)) return declare<ast::EntityDecl>(scope, entity, span);
     const int index = ++entities_;
     const int rows = space_.add_value(scope, entity.name.text + ".rows", entity.name.span, Role::Rows);
     space_.model.entities[index].rows = rows;
@@ -117,7 +159,8 @@ class Declarer {
       case ast::Role::Out:
         return scope.kind != nullptr ? Role::Port : Role::Out;
       case ast::Role::In:
-        return only(scope.kind != nullptr, Role::In, "an `in` port belongs in a `node` or a `graph`");
+        return only(scope.kind != nullptr || !including_.empty(), Role::In,
+                    "an `in` port belongs in a `node`, a `graph` or a `part`");
       case ast::Role::Param:
         return only(is_top(scope), Role::Param, "a `param` belongs at the top level of a file");
       case ast::Role::Link:
@@ -153,6 +196,7 @@ class Declarer {
     space_.declare(scope, declaration.name, Is::Value, index);
     Plan& plan = space_.plans[index];
     plan.declaration = &declaration;
+    if (scope.kind == nullptr && !including_.empty()) plan.include = including_.back();
     if (declaration.type) plan.type = resolve_type(space_, *declaration.type);
     if (declaration.value && *role != Role::In) plan.formulas.push_back({declaration.value.get(), &scope, span});
     if (declaration.column) space_.model.values[index].header = declaration.column->text;
@@ -180,6 +224,7 @@ class Declarer {
   }
 
   void resolve_many(int value, const ast::ManyDecl& many) {
+    space_.current_entity = space_.model.values[value].entity;
     const auto entity = space_.expect_global(many.entity, Is::Entity);
     if (!entity) return;
     const Scope& fields = *space_.entity_scopes[*entity];
@@ -252,6 +297,8 @@ class Declarer {
 
   Workspace& space_;
   int entities_ = 0;
+  std::vector<const ast::Include*> including_;  ///< Innermost last.
+  std::map<std::pair<const Scope*, int>, Span> included_;
   std::vector<std::tuple<int, std::string, std::string>> renames_;  ///< Of paths, innermost first.
   std::map<std::pair<int, std::string>, int> rules_;
   std::vector<std::pair<int, const ast::ManyDecl*>> manys_;
@@ -268,6 +315,7 @@ void declare_values(Workspace& space, const ast::Body& statements) {
 
 void declare_phantoms(Workspace& space) {
   for (const ast::NodeDecl* kind : space.node_kinds) {
+    if (space.is_standard(kind->name)) continue;
     Scope& scope = space.scopes.emplace_back(Scope{.path = kind->name.text + ".", .kind = kind, .phantom = true});
     Declarer(space).body(scope, kind->body);
   }

@@ -33,9 +33,7 @@ Diagnostic& Checker::error(Code code, Span span, std::string message) {
     const std::string& name = space_.functions[outermost->function_]->name.text;
     calls.push_back({outermost->called_at_, fmt::format("in this call of `{}`", name)});
   }
-  Diagnostic& diagnostic = space_.error(code, span, std::move(message), &outermost->scope_);
-  diagnostic.labels.insert(diagnostic.labels.begin(), calls.begin(), calls.end());
-  return diagnostic;
+  return space_.error(code, span, std::move(message), &outermost->scope_, std::move(calls));
 }
 
 ExprPtr Checker::make(Expr expr) {

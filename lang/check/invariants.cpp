@@ -72,6 +72,7 @@ void check_invariants(Workspace& space) {
     }
     const auto& offence = reach.beyond || value.entity == model::world ? reach.beyond : reach.world_state;
     if (!offence) continue;
+    space.current_entity = value.entity;
     space
         .error(Code::BadInvariant, value.span, "an invariant reads only its own row's fields, and constants and params")
         .label(offence->span, offence->text)

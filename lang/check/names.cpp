@@ -116,13 +116,13 @@ ExprPtr Checker::named(const ast::Name& name, Path rest) {
     use.span = name.span;
     return follow(make(std::move(use)), rest);
   }
-  if (const Symbol* symbol = &scope_ == &space_.top() ? nullptr : scope_.find(name.text)) {
-    if (symbol->is == Is::Value) return follow(read(symbol->index, nullptr, name.span), rest);
-    if (symbol->is == Is::Instance) return follow_instance(space_.instances[symbol->index], nullptr, name.span, rest);
-    return invalid(name.span);
+  const Symbol* symbol = space_.find_global(name);
+  if (const Symbol* own = &scope_ == &space_.top() ? nullptr : scope_.find(name.text)) {
+    if (own->is == Is::Instance) return follow_instance(space_.instances[own->index], nullptr, name.span, rest);
+    if (own->is != Is::Value) return invalid(name.span);
+    if (own->index != hidden_ || symbol == nullptr) return follow(read(own->index, nullptr, name.span), rest);
   }
   const bool in_row = scope_.entity != model::world && scope_.kind == nullptr;
-  const Symbol* symbol = space_.find_global(name);
   if (symbol != nullptr) return global(name, *symbol, rest);
   if (name.text == "id" && in_row) return follow(make({Op::Id, {Kind::Int}, name.span, {self(name.span)}}), rest);
   if (name.text == "tick") return follow(make({Op::Tick, {Kind::Int}, name.span}), rest);
@@ -157,6 +157,7 @@ ExprPtr Checker::global(const ast::Name& name, const Symbol& symbol, Path rest) 
     default:
       error(Code::WrongKind, span, fmt::format("`{}` is {}, not a value", name.text, describe(symbol.is)))
           .hint(symbol.is == Is::NodeKind ? fmt::format("make an instance with `node name = {}(...)`", name.text)
+                : symbol.is == Is::Part   ? fmt::format("put it into an entity with `include {}`", name.text)
                                           : fmt::format("call it: `{}(...)`", name.text));
   }
   return invalid(span);

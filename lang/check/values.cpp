@@ -26,6 +26,7 @@ class ValueChecker {
   }
 
   void run() {
+    space_.current_entity = value_.entity;
     if (value_.entity != model::world && !plan_.scope->phantom) {
       footprint_.add({space_.model.entities[value_.entity].rows, value_.span});
     }
@@ -45,6 +46,7 @@ class ValueChecker {
                    std::string draw_name = "") {
     Checker checker(session_, *formula.scope, footprint_);
     checker.name_draws(std::move(draw_name));
+    checker.hide(formula.hidden);
     if (formula.memory >= 0) return finish(checker, checker.read(formula.memory, nullptr, formula.span));
     if (formula.variable != nullptr) checker.alias(*formula.variable, checker.key_literal(*formula.key, formula.span));
     if (!formula.key || formula.variable != nullptr) return finish(checker, checker.expression(*formula.expr, wanted));
@@ -132,7 +134,7 @@ class ValueChecker {
     if (plan_.type && plan_.type->is(Kind::Array)) return gather(*plan_.type);
     if (plan_.formulas.empty()) return invalid();
     // What flows into a port that nothing is known to feed could be of any type.
-    if (value_.role == Role::In && !plan_.type && plan_.scope->made_at == Span{}) {
+    if (value_.role == Role::In && !plan_.type && plan_.scope->kind != nullptr && plan_.scope->made_at == Span{}) {
       infer(plan_.formulas[0]);
       return invalid();
     }
@@ -154,7 +156,8 @@ class ValueChecker {
     }
     if (start == nullptr && !plan_.type->leaf().is(Kind::Optional) && !plan_.type->is(Kind::Error) && !can_be_given()) {
       own_.error(Code::MissingStart, value_.span, fmt::format("`{}` has no start value", plan_.declaration->name.text))
-          .hint("add `= ...`, or make it optional with `?`");
+          .hint(plan_.include != nullptr ? fmt::format("add the argument `{}: ...` to the `include`", value_.name)
+                                         : "add `= ...`, or make it optional with `?`");
     }
     return start;
   }

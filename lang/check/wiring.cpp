@@ -71,8 +71,9 @@ class Wirer {
     if (symbol->is != Is::Value) return bad_target(*edge.target);
     const Role role = space_.model.values[symbol->index].role;
     if (role == Role::State || role == Role::Link) return into_state(edge, span, symbol->index);
-    if ((role == Role::Let || role == Role::Out || role == Role::Port) &&
-        !space_.plans[symbol->index].declaration->value) {
+    const bool of_part = role == Role::In && scope_.kind == nullptr;
+    if (of_part || ((role == Role::Let || role == Role::Out || role == Role::Port) &&
+                    !space_.plans[symbol->index].declaration->value)) {
       return into_port(edge, span, symbol->index, std::nullopt);
     }
     space_.error(Code::BadEdge, edge.target->span, fmt::format("`{}` cannot take an edge", name))
@@ -213,8 +214,10 @@ void report_open(Workspace& space, const Scope& scope, int index) {
   if (plan.declaration == nullptr || value.stored() || !plan.formulas.empty() || plan.declaration->value) return;
   if (is_broken(plan)) return;
   const std::string& name = plan.declaration->name.text;
-  if (value.role == Role::In && plan.scope->outer == &scope && !is_array(plan)) {
-    space.error(Code::Unconnected, plan.scope->made_at, fmt::format("nothing flows into `{}`", value.name))
+  if (value.role == Role::In && (plan.include != nullptr ? plan.scope : plan.scope->outer) == &scope &&
+      !is_array(plan)) {
+    const Span made_at = plan.include != nullptr ? plan.include->part.span : plan.scope->made_at;
+    space.error(Code::Unconnected, made_at, fmt::format("nothing flows into `{}`", value.name))
         .label(value.span, "this port has no default")
         .hint(fmt::format("add the argument `{}: ...`, or an edge", name));
   } else if (value.role != Role::In && plan.scope == &scope) {
@@ -289,12 +292,45 @@ void pass_arguments(Workspace& space, const Scope& scope, const ast::InstanceDec
   }
 }
 
-void connect(Workspace& space, const Scope& scope, const ast::Body& statements, int first) {
+void pass_arguments(Workspace& space, const Scope& scope, const ast::Include& include, int first) {
+  std::map<std::string, int> takers;
+  std::vector<std::string> names;
+  for (int index = first; index < std::ssize(space.plans); ++index) {
+    const Plan& plan = space.plans[index];
+    const model::Value& value = space.model.values[index];
+    if (plan.scope != &scope || plan.declaration == nullptr || !(value.stored() || value.role == Role::In)) continue;
+    takers.emplace(names.emplace_back(value.name), index);
+  }
+  const auto refuse = [&](Span span, const std::string& message) -> Diagnostic& {
+    for (const auto& [name, index] : takers) {  // It may have been meant for one that now looks open.
+      if (space.plans[index].formulas.empty()) space.plans[index].type = Type{};
+    }
+    return space.error(Code::BadArguments, span, message)
+        .hint(fmt::format("it is `include {}({})`", include.part.text, fmt::join(names, ", ")));
+  };
+  std::set<int> given;
+  for (const auto& [name, value] : include.arguments) {
+    const auto taker = name ? takers.find(name->text) : takers.end();
+    if (!name) {
+      refuse(value->span, "the arguments of an `include` need names, as in `name: value`");
+    } else if (taker == takers.end()) {
+      const auto message = fmt::format("`{}` has no field or port `{}`", include.part.text, name->text);
+      Workspace::suggest(refuse(name->span, message), name->text, names);
+    } else if (!given.insert(taker->second).second) {
+      refuse(name->span, fmt::format("`{}` is given twice", name->text));
+    } else {
+      if (space.model.values[taker->second].stored()) space.plans[taker->second].formulas.clear();
+      feed(space, taker->second, {.expr = value.get(), .scope = &scope, .span = value->span, .hidden = taker->second});
+    }
+  }
+}
+
+void connect(Workspace& space, const Scope& scope, const std::vector<const ast::Statement*>& statements, int first) {
   Wirer wirer(space, scope);
   bool broken = false;
-  for (const ast::Statement& statement : statements) {
-    if (const auto* edge = std::get_if<ast::Edge>(&statement.node)) wirer.follow(*edge, statement.span);
-    broken |= std::holds_alternative<ast::Broken>(statement.node);
+  for (const ast::Statement* statement : statements) {
+    if (const auto* edge = std::get_if<ast::Edge>(&statement->node)) wirer.follow(*edge, statement->span);
+    broken |= std::holds_alternative<ast::Broken>(statement->node);
   }
   if (broken || wirer.astray()) return;
   for (int value = first; value < std::ssize(space.plans); ++value) report_open(space, scope, value);

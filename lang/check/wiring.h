@@ -9,8 +9,11 @@ namespace oikos::checking {
 void pass_arguments(Workspace& space, const Scope& scope, const ast::InstanceDecl& declaration, int instance,
                     std::optional<KeyChoice> key);
 
+/// Gives the arguments of an `include` to the part's fields and ports, which are among the values from `first` on.
+void pass_arguments(Workspace& space, const Scope& scope, const ast::Include& include, int first);
+
 /// Follows the edges among `statements`, whose values start at `first`, and reports the ports that are left open.
-void connect(Workspace& space, const Scope& scope, const ast::Body& statements, int first);
+void connect(Workspace& space, const Scope& scope, const std::vector<const ast::Statement*>& statements, int first);
 
 void report_memory(Workspace& space, const Scope& node, Span span);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "runtime/sim/data/message.h"
 
@@ -16,8 +17,8 @@ constexpr std::size_t max_suggestions = 100;
 }  // namespace
 
 std::string_view describe(Symbol::Is is) {
-  static constexpr std::array names{"a name",  "an enum", "a record",    "an entity", "a function",
-                                    "a curve", "a node",  "an exchange", "a value",   "an instance"};
+  static constexpr std::array names{"a name", "an enum", "a record",    "an entity", "a function", "a curve",
+                                    "a node", "a part",  "an exchange", "a value",   "an instance"};
   return names[static_cast<std::size_t>(is)];
 }
 
@@ -36,14 +37,27 @@ std::vector<std::string> Scope::all_names() const {
 Workspace::Workspace(const Sources& sources, Diagnostics& diagnostics, bool incomplete)
     : sources(sources), scopes(1), entity_scopes{&top()}, diagnostics_(diagnostics), incomplete_(incomplete) {}
 
-Diagnostic& Workspace::error(Code code, Span span, std::string message, const Scope* scope) {
+Diagnostic& Workspace::error(Code code, Span span, std::string message, const Scope* scope, std::vector<Label> calls) {
   if (over_limit || !reported_.emplace(span, code).second) return dropped_ = {};
-  Diagnostic& diagnostic = diagnostics_.emplace_back(Diagnostic{code, span, std::move(message)});
+  Diagnostic& diagnostic = diagnostics_.emplace_back(Diagnostic{code, span, std::move(message), "", std::move(calls)});
   for (; scope != nullptr && scope->kind != nullptr && scope->made_at != Span{}; scope = scope->outer) {
     const std::string_view path(scope->path.data(), scope->path.size() - 1);
     diagnostic.label(scope->made_at, fmt::format("in the instance `{}` of `{}`", path, scope->kind->name.text));
   }
+  for (const ast::Include* include : includes_of(diagnostic.labels.empty() ? span : diagnostic.labels.back().span)) {
+    diagnostic.label(include->part.span, fmt::format("in this `include` of `{}`", include->part.text));
+  }
   return diagnostic;
+}
+
+std::vector<const ast::Include*> Workspace::includes_of(Span span) const {
+  std::vector<const ast::Include*> includes;
+  for (const auto& [entity, include, part] : inclusions | std::views::reverse) {
+    if (entity != current_entity || span.file != part.file || span.begin < part.begin || span.end > part.end) continue;
+    includes.push_back(include);
+    span = include->part.span;
+  }
+  return includes;
 }
 
 Diagnostic& Workspace::suggest(Diagnostic& diagnostic, const std::string& name, std::vector<std::string> candidates) {
@@ -53,7 +67,7 @@ Diagnostic& Workspace::suggest(Diagnostic& diagnostic, const std::string& name, 
 }
 
 void Workspace::unknown(const ast::Name& name, std::string_view what, std::vector<std::string> candidates) {
-  if (incomplete_) return;
+  if (incomplete_ || entity_scopes[current_entity]->incomplete) return;
   Diagnostic& diagnostic = error(Code::UnknownName, name.span, fmt::format("unknown {} `{}`", what, name.text));
   suggest(diagnostic, name.text, std::move(candidates));
 }
@@ -61,17 +75,23 @@ void Workspace::unknown(const ast::Name& name, std::string_view what, std::vecto
 std::string Workspace::spell(const Type& type) const { return "`" + model.spell(type) + "`"; }
 
 void Workspace::declare(Scope& scope, const ast::Name& name, Symbol::Is is, int index) {
-  Scope& home = &scope == &top() && sources.file(name.span.file).standard ? standard : scope;
+  Scope& home = &scope == &top() && is_standard(name) && includes_of(name.span).empty() ? standard : scope;
   const auto [entry, fresh] = home.names.try_emplace(name.text, Symbol{is, index, name.span});
   if (fresh || is == Symbol::Is::Broken || entry->second.is == Symbol::Is::Broken) return;
   const auto [first, second] = std::minmax(entry->second.span, name.span);
-  error(Code::Duplicate, second, fmt::format("`{}` is declared twice", name.text)).label(first, "first declared here");
+  Diagnostic& diagnostic = error(Code::Duplicate, second, fmt::format("`{}` is declared twice", name.text))
+                               .label(first, "first declared here");
+  if (!includes_of(first).empty() || !includes_of(second).empty()) {
+    diagnostic.hint(
+        "a part's names, its ports among them, become the entity's own: rename one, or give it as an argument");
+  }
 }
 
 const Symbol* Workspace::find_global(const ast::Name& name) const {
   const Symbol* own = scopes.front().find(name.text);
   const Symbol* library = standard.find(name.text);
-  return library != nullptr && (own == nullptr || sources.file(name.span.file).standard) ? library : own;
+  if (own == nullptr || library == nullptr) return own != nullptr ? own : library;
+  return is_standard(name) && own->span.file != name.span.file ? library : own;
 }
 
 std::optional<int> Workspace::expect_global(const ast::Name& name, Symbol::Is is) {

@@ -34,7 +34,19 @@ inline constexpr int max_delay = 10'000;
 inline constexpr int max_unit_power = 1'000;
 
 struct Symbol {
-  enum class Is : std::uint8_t { Broken, Enum, Record, Entity, Function, Curve, NodeKind, Exchange, Value, Instance };
+  enum class Is : std::uint8_t {
+    Broken,
+    Enum,
+    Record,
+    Entity,
+    Function,
+    Curve,
+    NodeKind,
+    Part,
+    Exchange,
+    Value,
+    Instance
+  };
 
   Is is;
   int index;
@@ -53,6 +65,7 @@ struct Scope {
   Span made_at{};
   bool phantom = false;  ///< It exists only so that a node is checked even if nothing uses it.
   std::unordered_map<std::string, Symbol> names{};
+  bool incomplete = false;  ///< An `include` failed, so an unknown name is no news.
 
   [[nodiscard]] const Symbol* find(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> all_names() const;
@@ -63,6 +76,13 @@ struct Instance {
   Scope* scope = nullptr;
   int keys = -1;
   std::vector<int> members{};
+};
+
+/// A part, as one entity includes it.
+struct Inclusion {
+  int entity;
+  const ast::Include* include;
+  Span part;  ///< All its text.
 };
 
 struct KeyChoice {
@@ -79,6 +99,7 @@ struct Formula {
   const ast::Name* variable = nullptr;  ///< The name of that key. With no name, a bundle gives up that key's value.
   int memory = -1;                      ///< For a delayed edge: the value to read in place of `expr`.
   const ast::Expr* family = nullptr;    ///< Where an edge into all the members ends.
+  int hidden = -1;  ///< The field of a part that this is the argument for. Its name means the world's value here.
 };
 
 /// How a value is to be checked.
@@ -90,22 +111,26 @@ struct Plan {
   std::optional<Type> type{};
   std::vector<Formula> formulas{};
   const ast::Rule* rule = nullptr;
-  int amount = -1;  ///< For the parts of a `conserve`: what is conserved,
-  int first = -1;   ///< and its first value.
+  const ast::Include* include = nullptr;  ///< Where it was declared in a part.
+  int amount = -1;                        ///< For the parts of a `conserve`: what is conserved,
+  int first = -1;                         ///< and its first value.
   Progress progress = Progress::Untouched;
 };
 
 struct Workspace {
   Workspace(const Sources& sources, Diagnostics& diagnostics, bool incomplete);
 
-  /// A second error of one kind at one place is dropped. One within an instance says which.
-  Diagnostic& error(Code code, Span span, std::string message, const Scope* scope = nullptr);
+  /// A second error of one kind at one place is dropped. It says which `calls`, instances and `include`s lead there.
+  Diagnostic& error(Code code, Span span, std::string message, const Scope* scope = nullptr,
+                    std::vector<Label> calls = {});
   /// Adds "did you mean", if a candidate is close.
   static Diagnostic& suggest(Diagnostic& diagnostic, const std::string& name, std::vector<std::string> candidates);
   void unknown(const ast::Name& name, std::string_view what, std::vector<std::string> candidates);
   /// Quoted, for a message.
   [[nodiscard]] std::string spell(const Type& type) const;
 
+  /// What the standard library declares is checked only where it is used: it may rely on names that a model lacks.
+  [[nodiscard]] bool is_standard(const ast::Name& name) const { return sources.file(name.span.file).standard; }
   void declare(Scope& scope, const ast::Name& name, Symbol::Is is, int index);
   /// The model's own names hide the standard library's, except from the library itself.
   [[nodiscard]] const Symbol* find_global(const ast::Name& name) const;
@@ -130,15 +155,21 @@ struct Workspace {
   std::vector<const ast::RecordDecl*> records;
   std::vector<const ast::FnDecl*> functions;
   std::vector<const ast::NodeDecl*> node_kinds;
+  std::vector<const ast::Statement*> parts;
   std::vector<const ast::ExchangeDecl*> exchanges;
   std::vector<const ast::ScenarioDecl*> scenarios;
   std::vector<const ast::TestDecl*> tests;
   Scope scenario_names;
   std::deque<Instance> instances;
   std::deque<Plan> plans;  ///< For each value.
+  std::vector<Inclusion> inclusions;
+  int current_entity = model::world;  ///< Whose text is being checked, since a part's text belongs to many.
   bool over_limit = false;
 
  private:
+  /// The `include`s that put the text at `span` into the current entity, innermost first.
+  [[nodiscard]] std::vector<const ast::Include*> includes_of(Span span) const;
+
   Diagnostics& diagnostics_;
   bool incomplete_;
   std::set<std::pair<Span, Code>> reported_;

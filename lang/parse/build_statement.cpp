@@ -97,8 +97,18 @@ class StatementBuilder {
       case Kind::Edge:
         return edge(s);
       case Kind::Entity:
-        return ast::EntityDecl{build_name(s[0]), name_if(clause(s, Kind::Was)), text_if(clause(s, Kind::From)),
-                               expression(clause(s, Kind::Rows)), body(*s.find(Kind::Body))};
+        return ast::EntityDecl{build_name(s[0]),
+                               name_if(clause(s, Kind::Was)),
+                               text_if(clause(s, Kind::From)),
+                               expression(clause(s, Kind::Rows)),
+                               {},
+                               body(*s.find(Kind::Body))};
+      case Kind::Part:
+        return ast::PartDecl{build_name(s[0]), body(s[1])};
+      case Kind::Include: {
+        ast::Call call = build_call(s[0]);
+        return ast::Include{std::move(call.callee), std::move(call.arguments)};
+      }
       case Kind::Guard:
         return ast::Guard{spelled<ast::GuardKind>(s.word(), ast::guard_words), expression(s[0]),
                           s.has(Kind::Text) ? build_message(s[1], reporter_) : ast::Message()};

@@ -141,6 +141,7 @@ std::string hint_for_slip(const Tokens& tokens, const Mismatch& mismatch) {
 std::optional<std::string> closest_keyword(std::string_view word) {
   std::vector<std::string> keywords{"use", "test", "when", "attempt"};
   keywords.insert(keywords.end(), ast::role_words.begin(), ast::role_words.end());
+  keywords.emplace_back("include");
   keywords.insert(keywords.end(), ast::declaring_words.begin(), ast::declaring_words.end());
   keywords.insert(keywords.end(), ast::guard_words.begin(), ast::guard_words.end());
   if (is_among(word, words("def", "func", "function"))) return "fn";

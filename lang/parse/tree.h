@@ -22,8 +22,8 @@ enum class Kind : std::uint8_t {
   // Parts of expressions
   Item, Entry, Arm, For, Last, Filter, By,
   // Statements
-  Broken, Use, Unit, Enum, Record, Fn, Curve, Value, Many, NodeOrInstance, Edge, Entity, Guard,
-  Exchange, Rule, Test, Scenario,
+  Broken, Use, Unit, Enum, Record, Fn, Curve, Value, Many, NodeOrInstance, Edge, Entity, Key, Part, Include,
+  Guard, Exchange, Rule, Test, Scenario,
   // Parts of statements
   Body, Binding, Let, Was, From, Column, Cascade, Stepped, Rows, Each, Delayed, Init, After, Choice, Shuffled, Moment,
   // A Step holds its Behaviour, one of these or a Let, and the Text of its message.

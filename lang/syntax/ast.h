@@ -335,7 +335,21 @@ struct EntityDecl {
   std::optional<Name> was;
   std::optional<Quoted> file;
   ExprPtr rows;
+  std::vector<ForClause> loops;  ///< Of `rows for`.
   Body body;
+};
+/// `key (seller, buyer)`
+struct KeyDecl {
+  std::vector<Name> fields;
+};
+struct PartDecl {
+  Name name;
+  Body body;
+};
+/// `include Stock`, or `include Stock(name: value)`
+struct Include {
+  Name part;
+  std::vector<Argument> arguments;
 };
 
 enum class GuardKind : std::uint8_t { Check, Conserve, Invariant };
@@ -379,7 +393,8 @@ struct Statement {
   Span span;
   std::string doc;  ///< From the `##` lines before it.
   std::variant<Broken, Use, UnitDecl, EnumDecl, RecordDecl, FnDecl, CurveDecl, ValueDecl, ManyDecl, NodeDecl,
-               InstanceDecl, Edge, EntityDecl, Guard, ExchangeDecl, Rule, TestDecl, ScenarioDecl>
+               InstanceDecl, Edge, EntityDecl, KeyDecl, PartDecl, Include, Guard, ExchangeDecl, Rule, TestDecl,
+               ScenarioDecl>
       node;
 };
 

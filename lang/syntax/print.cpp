@@ -298,7 +298,13 @@ class Printer {
     clause(" was ", s.was);
     quoted_clause(" from ", s.file);
     clause(" rows ", s.rows);
-    put(s.body);
+    write(s.loops.empty() ? "" : " rows", s.loops, s.body);
+  }
+  void put(const KeyDecl& s) { write("key (", s.fields, ")"); }
+  void put(const PartDecl& s) { write("part ", s.name, s.body); }
+  void put(const Include& s) {
+    write("include ", s.part);
+    if (!s.arguments.empty()) write("(", s.arguments, ")");
   }
   void put(const Guard& s) {
     write(spelling(s.kind), " ", s.value);

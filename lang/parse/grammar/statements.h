@@ -77,6 +77,9 @@ struct Rows : sor<From, Unsupported<"grids are not supported yet", Is<"grid">>,
 struct Entity : Node<Kind::Entity, Is<"entity">, MustName, opt<Was>, star<Rows>,
                      Must<at<Is<"{">>, "`from`, `rows` or `{`">, BodyOf<Statement>> {};
 
+struct Part : Node<Kind::Part, Is<"part">, Name, BodyOf<Statement>> {};
+struct Include : Node<Kind::Include, Is<"include">, Node<Kind::Call, Name, opt<Arguments>>> {};
+
 // ---- Guards, exchanges, rules and scripts
 
 struct Guard : Node<Kind::Guard, IsAmong<ast::guard_words>, not_at<Is<"=">>, Expression, opt<Is<"else">, MustText>> {};
@@ -115,14 +118,14 @@ struct StrayStep : Refuse<Code::Misplaced, "a step belongs in an exchange, a tes
 // ---- All of them
 
 struct Later : sor<Unsupported<"views are not supported yet", Is<"view">, AnyName>,
-                   Unsupported<"parts (`part` and `include`) are not supported yet", Is<"part", "include">, AnyName>,
                    Unsupported<"keys of several fields are not supported yet", Is<"key">, Is<"(">>> {};
 
 /// A keyword is a plain name if an expression can go on from it and an arrow follows: `state + 1 ~> state`.
 struct StartsWithValue : seq<at<AnyName, sor<BinaryOperator, Is<"->", "~>", "(", "[", ".", "?.", "as">>>, HasArrow> {};
 
-struct Statement : sor<seq<StartsWithValue, Edge>, Later, Value, NodeOrInstance, Use, Unit, Enum, Record, Fn, Curve,
-                       Many, Entity, Guard, Exchange, Rule, Test, Scenario, StrayStep, UnknownStatement, Edge> {};
+struct Statement
+    : sor<seq<StartsWithValue, Edge>, Later, Value, NodeOrInstance, Use, Unit, Enum, Record, Fn, Curve, Many, Entity,
+          Part, Include, Guard, Exchange, Rule, Test, Scenario, StrayStep, UnknownStatement, Edge> {};
 
 struct File : Node<Kind::Body, Statements<Statement, IsA<TokenKind::End>>> {};
 

@@ -75,8 +75,6 @@ TEST_CASE("a bracket or text that is left open is shown where it starts") {
 TEST_CASE("features that are still to come are skipped whole") {
   check_slips({
       {"view v() { out a = \"{b}\" }", "1:1 unsupported", "views"},
-      {"part P { state a = 0 }", "1:1 unsupported", "parts"},
-      {"entity E { include P }", "1:12 unsupported", "parts"},
       {"entity E grid 4 by 4 wrap { }", "1:10 unsupported", "grids"},
       {"entity E rows for a in A { }", "1:10 unsupported", "rows for"},
       {"link a: A? acyclic", "1:12 unsupported", "acyclic"},
