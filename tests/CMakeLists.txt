@@ -31,13 +31,23 @@ function(oikos_language_test name)
            COMMAND Python3::Interpreter -B tests/lang/run.py ${PROJECT_BINARY_DIR}/oikos ${ARGN})
 endfunction()
 
-foreach(folder command entities errors examples exchanges faults flow random saves values)
+foreach(folder command entities errors examples exchanges faults flow library random saves values)
   oikos_language_test(${folder} tests/lang/${folder})
 endforeach()
 oikos_language_test(generated --generated)
 file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md ../examples/*/README.md)
 oikos_language_test(docs ${pages})
 add_test(NAME lang.codes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lang/codes.py)
+
+# Each module's page is what `oikos doc` prints.
+file(GLOB modules CONFIGURE_DEPENDS ../stdlib/*.oik)
+foreach(module IN LISTS modules)
+  cmake_path(GET module STEM name)
+  set(page docs/library_${name}.md)
+  add_test(NAME lang.library.page.${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND sh -c "\"$0\" doc std.${name} | diff ${page} - || ! echo 'Run: oikos doc std.${name} > ${page}'"
+                   $<TARGET_FILE:oikos>)
+endforeach()
 
 # See properties/README.md.
 foreach(property damage exchanges resuming)

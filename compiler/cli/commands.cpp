@@ -2,7 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "compiler/emit/build.h"
+#include "lang/parse/load.h"
+#include "lang/syntax/manual.h"
+#include "runtime/sim/data/file.h"
 #include "runtime/sim/run_tests.h"
 
 namespace oikos::cli {
@@ -74,6 +79,19 @@ ExitStatus test(const std::vector<std::string>& models, Settings settings) {
   }
   const ExitStatus status = settings.dump.empty() ? sim::report_tally(tally) : ExitStatus::Fine;
   return broken ? ExitStatus::BadInput : status;
+}
+
+ExitStatus doc(const std::string& subject) {
+  const bool standard = subject.starts_with("std.") && !subject.ends_with(".oik");
+  Compilation parsed;
+  const std::uint32_t first = standard ? parsed.sources.add("command line", "use " + subject)
+                                       : parsed.sources.add(subject, sim::read_file(subject));
+  const ast::Program program = load_program(parsed.sources, first, parsed.diagnostics);
+  if (parsed.diagnostics.empty()) {
+    const std::string title = std::filesystem::path(subject).filename().string();
+    fmt::print("{}", ast::manual(title, program, parsed.sources, standard ? first + 1 : first));
+  }
+  return show_outcome(parsed);
 }
 
 }  // namespace oikos::cli

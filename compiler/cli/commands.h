@@ -12,5 +12,7 @@ sim::ExitStatus run(const std::string& model, Settings settings, const sim::Opti
 sim::ExitStatus build(const std::string& model, Settings settings, const std::string& output,
                       const std::vector<int>& widths, bool native);
 sim::ExitStatus test(const std::vector<std::string>& models, Settings settings);
+/// `subject` is a file, or a standard module such as `std.flow`.
+sim::ExitStatus doc(const std::string& subject);
 
 }  // namespace oikos::cli

@@ -82,9 +82,12 @@ int run_oikos(int argc, char** argv) {
   CLI::App& comparing = *app.add_subcommand("diff", "Show the fields and rows in which two saves differ");
   comparing.add_option("saves", arguments.models, "The two saves")->required()->expected(2);
   add_command(app, "test", "Run the `test` blocks of models", arguments);
+  CLI::App& documenting = *app.add_subcommand("doc", "Print the `##` comments of a file or module as Markdown");
+  documenting.add_option("subject", arguments.model, "A .oik file, or a module such as std.flow")->required();
 
   return sim::run_command(app, argc, argv, [&] {
     if (comparing.parsed()) return sim::diff_saves(arguments.models[0], arguments.models[1]);
+    if (documenting.parsed()) return doc(arguments.model);
     const std::vector<int> widths = arguments.widths(building.parsed() && !arguments.native);
     const Settings settings = arguments.settings(widths.front());
     if (checking.parsed()) return check(arguments.model, settings, arguments.json);
