@@ -112,12 +112,13 @@ class DescriptorPrinter {
   }
 
   std::string print(const rt::Table& table) {
-    const auto& [name, was, place, data, rows_cell, stride_cell, rows_value, key_value, blocks_of, home, handle_by_slot,
-                 slot_by_handle, sparse_cell, ids, version_cell, dead, live] = table;
+    const auto& [name, was, place, data, rows_cell, stride_cell, rows_value, key_values, blocks_of, home,
+                 handle_by_slot, slot_by_handle, sparse_cell, ids, version_cell, dead, live, listed, listing_cell] =
+        table;
     return braces({print(name), print(was), print(place), print(data), print(rows_cell), print(stride_cell),
-                   print(rows_value), print(key_value), print(blocks_of), print(home), print(handle_by_slot),
-                   print(slot_by_handle), print(sparse_cell), print(ids), print(version_cell), print(dead),
-                   print(live)});
+                   print(rows_value), list("std::int32_t", key_values), print(blocks_of), print(home),
+                   print(handle_by_slot), print(slot_by_handle), print(sparse_cell), print(ids), print(version_cell),
+                   print(dead), print(live), list("rt::Location", listed), print(listing_cell)});
   }
 
   static std::string print(const rt::Group& group) {

@@ -1,6 +1,7 @@
 #include "compiler/graph/effects.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/graph/storing.h"
 
@@ -69,6 +70,17 @@ void Effects::start(int index) {
   report(index, scalars);
 }
 
+void Effects::list_rows(int index) {
+  const int entity = model_.values[index].target;
+  const auto [count, written] = evaluator_.list_rows(index);
+  const Keys& rows = layout_[index].keys[0];
+  report(index, {written});
+  listings_[entity] = std::exchange(effects_[index], {graph_.store(rows, count)});
+  // Nothing reads this, but only what is stored is worked out.
+  const Keys unread{graph_.schema.add_column("listed", rt::world_table, 1, rt::Element::I64, rt::Lifetime::Start)};
+  listings_[entity].push_back(graph_.store(unread, written.value));
+}
+
 void Effects::latch(int index) {
   const model::Value& value = model_.values[index];
   const Storage& storage = layout_[value.target];
@@ -101,6 +113,7 @@ void Effects::guard(int index) {
 
 void Effects::define(int index) {
   const model::Value& value = model_.values[index];
+  if (value.role == Role::Rows && !model_.entities[value.target].listed.empty()) return list_rows(index);
   if (value.stored()) return start(index);
   if (value.role == Role::Next) return latch(index);
   if (value.role == Role::Check || value.role == Role::Invariant) return guard(index);

@@ -25,6 +25,8 @@ class Effects {
   void define(int index);
   /// For a stored value these set its start value.
   const Nodes& operator[](int value) const { return effects_[value]; }
+  /// Writes the names of an entity's `rows for`, once it has its rows.
+  [[nodiscard]] const Nodes& listing(int entity) const { return listings_.at(entity); }
   /// The Stores that put a computed value where it can be read from outside.
   Nodes record(int value, rt::Source source);
   /// Defines a rule's value.
@@ -32,6 +34,7 @@ class Effects {
 
  private:
   void start(int index);
+  void list_rows(int index);
   void latch(int index);
   void guard(int index);
   void report(int value, const Scalars& scalars);
@@ -46,6 +49,7 @@ class Effects {
   Operations op_;
   Evaluator evaluator_;
   std::vector<Nodes> effects_;
+  std::map<int, Nodes> listings_;
 };
 
 }  // namespace oikos::graph

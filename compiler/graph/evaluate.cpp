@@ -231,12 +231,29 @@ Scalars Evaluator::open_optional(const Expr& expr, const Env& env) {
   return result;
 }
 
+// The row's handle, or -1. A link that is none becomes the id -1, which no row has.
+Scalar Evaluator::find_key(const Expr& expr, const Env& env) {
+  const int table = expr.type.element().index;
+  NodeId fault = op_.no_fault;
+  Nodes key;
+  for (const model::ExprPtr field : expr.operands) {
+    const Scalars given = scalars(*field, env);
+    const model::Type& type = field->type.core();
+    const NodeId number =
+        type.is(Kind::Row) ? graph_.id(type.index, given.back().value) : op_.to_bits(given.back().value);
+    if (key.size() == 2) key = {graph_.ask(rt::Service::FindPrefix, table, key)};
+    key.push_back(given.size() > 1 ? graph_.select(given[0].value, number, graph_.integer(-1)) : number);
+    fault = op_.worst(fault, op_.worst(given));
+  }
+  return {graph_.ask(rt::Service::FindKey, table, key), fault};
+}
+
 Scalars Evaluator::find(const Expr& expr, const Env& env) {
   const model::Type& type = expr.type.element();
-  auto [number, fault] = scalar(expr[0], env);
+  auto [number, fault] = expr.op == Is::Find ? find_key(expr, env) : scalar(expr[0], env);
   NodeId found = op_(LessEqual, graph_.integer(0), number);
   if (type.is(Kind::Row)) {
-    number = graph_.ask(expr.op == Is::Find ? rt::Service::FindKey : rt::Service::FindId, type.index, {number});
+    if (expr.op == Is::Nth) number = graph_.ask(rt::Service::FindId, type.index, {number});
     found = op_(LessEqual, graph_.integer(0), number);
   } else {
     found = op_(And, found, op_(Less, number, graph_.integer(model_.key_count(type))));

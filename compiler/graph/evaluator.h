@@ -90,6 +90,10 @@ class Evaluator {
   Scalars zero(const model::Type& type);
   NodeId draw_key(const Env& env, std::uint64_t salt);
 
+  // listing.cpp
+  /// For the Rows of a `rows for`: their number, or more than rt::max_rows; and what writes them, once there is room.
+  std::pair<NodeId, Scalar> list_rows(int index);
+
   // arrays.cpp
   State fold(const Array& parts, const Env& env, State state, const Step& step);
   Scalars with_fault(const State& state);
@@ -121,6 +125,7 @@ class Evaluator {
   Scalars branch(const Expr& expr, const Env& env);
   Scalars open_optional(const Expr& expr, const Env& env);
   Scalars find(const Expr& expr, const Env& env);
+  Scalar find_key(const Expr& expr, const Env& env);
   Scalars conserved(const Expr& expr, const Env& env);
   NodeId magnitude(NodeId value, int depth);
   [[nodiscard]] std::size_t size(const model::Type& type) const { return model_.size(type); }
@@ -146,6 +151,10 @@ class Evaluator {
   Scalars any_one(const Expr& expr, const Env& env);
   Array top(const Expr& expr, const Env& env);
   Scalars maybe(Scalar present, Scalars value, const model::Type& type);
+
+  // listing.cpp
+  NodeId count_rows(const Array& parts);
+  NodeId count_rows(const Part& part);
 
   // solve.cpp
   /// Narrows (low, high], where `holds` is false at one end and true at the other, until they are neighbours.

@@ -81,6 +81,7 @@ Layout::Layout(const model::Model& model, const model::Changes& changes, const s
   for (int index = 0; index < std::ssize(model.values); ++index) {
     if (model.values[index].role == Role::Link) add_link(index);
   }
+  for (int entity = 0; entity < std::ssize(model.entities); ++entity) add_listing(entity);
   for (const int link : homes) {
     graph.sum_groups.push_back(link >= 0 ? groups_[link] : -1);
     if (link < 0 || disturbs(model, changes, link)) continue;
@@ -99,7 +100,7 @@ void Layout::add_table(int entity, const model::Changes& changes) {
   rt::Table& table =
       schema_.tables[schema_.add_table(declared.name, declared.span, mortal || changes.born.contains(entity))];
   table.rows_value = declared.rows;
-  table.key_value = declared.key;
+  table.key = schema_.keep(declared.key);
   if (declared.was) table.was = schema_.keep(*declared.was);
   if (declared.file) table.data.path = schema_.keep(*declared.file);
   if (entity == model::world) return;
@@ -108,6 +109,16 @@ void Layout::add_table(int entity, const model::Changes& changes) {
   if (!mortal) return;
   table.dead = schema_.add_column("dead", entity, 1, rt::Element::U8, rt::Lifetime::Scratch);
   table.live = schema_.add_column("live", entity, 1, rt::Element::I32, rt::Lifetime::Scratch);
+}
+
+void Layout::add_listing(int entity) {
+  std::vector<rt::Location> listed;
+  for (const int field : model_.entities[entity].listed) {
+    for (const Keys& keys : storage_[field].keys) listed.push_back({keys.column, keys.first});
+  }
+  if (listed.empty()) return;
+  schema_.tables[entity].listed = schema_.keep(std::move(listed));
+  schema_.tables[entity].listing_cell = schema_.cells++;
 }
 
 void Layout::declare(const model::Value& value) {

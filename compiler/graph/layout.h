@@ -33,6 +33,7 @@ class Layout {
 
  private:
   void add_table(int entity, const model::Changes& changes);
+  void add_listing(int entity);
   void declare(const model::Value& value);
   void allocate(int index, const model::Value& value, rt::Source source);
   void describe(int index, const model::Value& value);

@@ -29,6 +29,7 @@ class PhaseBuilder {
       list_uses(value);
     }
     Phase phase;
+    std::map<int, std::size_t> key_fields;  // Those of each entity that have started.
     for (const auto& [level, values] : by_level) {
       for (const int value : values) {
         if (model_.values[value].role == Role::Link) phase.emplace_back(step(rt::Action::Resolve, value));
@@ -36,8 +37,10 @@ class PhaseBuilder {
       phase.emplace_back(effects_of(values));
       for (const int index : values) {
         const model::Value& value = model_.values[index];
-        if (value.role == Role::Rows) phase.emplace_back(step(rt::Action::Allocate, value.target));
-        if (value.role == Role::Key) phase.emplace_back(step(rt::Action::Index, value.entity));
+        if (value.role == Role::Rows) allocate(phase, value.target);
+        if (model_.in_key(index) && ++key_fields[value.entity] == model_.entities[value.entity].key.size()) {
+          phase.emplace_back(step(rt::Action::Index, value.entity));
+        }
         regroup(phase, index);
       }
     }
@@ -124,6 +127,11 @@ class PhaseBuilder {
       }
     }
     return effects;
+  }
+
+  void allocate(Phase& phase, int entity) {
+    phase.emplace_back(step(rt::Action::Allocate, entity));
+    if (!model_.entities[entity].listed.empty()) phase.emplace_back(effects_.listing(entity));
   }
 
   void regroup(Phase& phase, int link) {

@@ -14,7 +14,7 @@ int Schema::add_table(std::string name, Span span, bool churning) {
                     .rows_cell = cells,
                     .stride_cell = cells + 1,
                     .rows_value = -1,
-                    .key_value = -1,
+                    .key = {},
                     .blocks_of = -1,
                     .home = -1,
                     .handle_by_slot = -1,

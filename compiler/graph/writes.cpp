@@ -151,9 +151,6 @@ void CommandWriter::initialise(int field, NodeId row, const Nodes& value, Span s
       block_->push_back({Is::Write, {row, value[i], turn}, {}, layout_[field].keys[i]});
   };
   declared.delay > 1 ? count_to(number(declared.delay + 1), write_turn) : write_turn(number(0));
-  if (declared.role != Role::Key) return;
-  require(op_(NotEqual, service(rt::Service::AddKey, {number(declared.entity), row}), number(0)), span,
-          "another row has this key");
 }
 
 void CommandWriter::spawn(const Step& step, Env& env) {
@@ -162,10 +159,18 @@ void CommandWriter::spawn(const Step& step, Env& env) {
   for (const model::ExprPtr argument : step.operands) given.push_back(storable(*argument, env));
   const NodeId row = service(rt::Service::Spawn, {number(step.index)});
   snapshot({{row, op_.fault_when(op_(Less, row, number(0)), Cause::NoRoom, step.span)}});
-  for (std::size_t i = 0; i < given.size(); ++i) initialise(step.fields[i], row, given[i], step.operands[i]->span);
+  const std::size_t key_size = model_.entities[step.index].key.size();
+  std::size_t key_fields = 0;
+  const auto start = [&](int field, const Nodes& value, Span span) {
+    initialise(field, row, value, span);
+    if (!model_.in_key(field) || ++key_fields < key_size) return;
+    require(op_(NotEqual, service(rt::Service::AddKey, {number(step.index), row}), number(0)),
+            key_size > 1 ? step.span : span, "another row has this key");
+  };
+  for (std::size_t i = 0; i < given.size(); ++i) start(step.fields[i], given[i], step.operands[i]->span);
   for (const int field : fields_[step.index]) {
     if (model_.values[field].definition == nullptr || std::ranges::count(step.fields, field) > 0) continue;
-    initialise(field, row, snapshot(evaluator_.start_value(field, row, env.turn)), step.span);
+    start(field, snapshot(evaluator_.start_value(field, row, env.turn)), step.span);
   }
   if (step.local >= 0) env = env.with(step.local, hold({{op_.clean(row)}}, {model::Kind::Row, step.index}));
 }

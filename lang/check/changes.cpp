@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "lang/check/keys.h"
 #include "lang/check/steps.h"
 
 namespace oikos::checking {
@@ -38,6 +39,11 @@ ExprPtr StepChecker::target(const ast::Expr& expr) {
     root = root->operands[0];
   if (place->failed()) return place;
   const model::Value* value = root->op == Op::Read ? &space_.model.values[root->index] : nullptr;
+  if (value != nullptr && value->role == Role::Link && space_.model.in_key(root->index)) {
+    const auto message = fmt::format("`{}` is in a key, so it cannot be changed", value->name);
+    explain_fixed_key(space_, root->index, checker_.error(Code::BadTarget, expr.span, message));
+    return checker_.invalid(expr.span);
+  }
   if (value != nullptr &&
       (value->role == Role::State || value->role == Role::Link || (value->role == Role::Param && script_)))
     return place;

@@ -6,6 +6,7 @@
 #include "lang/check/declare_types.h"
 #include "lang/check/declare_values.h"
 #include "lang/check/invariants.h"
+#include "lang/check/keys.h"
 #include "lang/check/values.h"
 
 namespace oikos {
@@ -22,6 +23,7 @@ model::Model check(const ast::Program& program, const Sources& sources, Diagnost
   Session session{space};
   for (int value = values; value < std::ssize(space.plans); ++value) check_value(session, value);
   for (int value = 0; value < values; ++value) check_value(session, value);
+  check_keys(space);
   space.current_entity = model::world;
   for (int function = 0; function < std::ssize(space.functions); ++function) {
     if (space.is_standard(space.functions[function]->name)) continue;

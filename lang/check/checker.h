@@ -87,6 +87,10 @@ class Checker {
   /// Finds the mistakes that a function has whatever its arguments are.
   void check_function(int function);
 
+  // rows.cpp
+  /// An array with a record for each row that `rows for` makes.
+  ExprPtr list_rows(int entity, std::span<const ast::ForClause> clauses, Span span);
+
   // attempts.cpp
   ExprPtr decide(const ast::Rule& rule, Span span);
 
@@ -162,7 +166,13 @@ class Checker {
   ExprPtr follow_instance(const Instance& instance, ExprPtr row, Span span, Path rest);
   ExprPtr field(ExprPtr record, const Access& access);
   ExprPtr key(int keys, const Access& access);
-  ExprPtr find_row(int entity, const Access& access);
+
+  // rows.cpp
+  /// `indices` are what stands in the brackets of `Route[a, b]`.
+  ExprPtr find_row(int entity, Path indices);
+  ExprPtr find_by(int entity, const std::vector<ExprPtr>& given, Span span);
+  ExprPtr key_field(int field, ExprPtr given, Span span);
+  ExprPtr row_source(const ast::ForClause& clause);
 
   // operators.cpp
   ExprPtr unary(const ast::Unary& node, Span span, Hint hint);
@@ -185,7 +195,8 @@ class Checker {
   ExprPtr one(ExprPtr element);
   ExprPtr each(ExprPtr array, const std::string& name, Span span, const Body& body);
   ExprPtr iterable(const ast::ForClause& clause);
-  ExprPtr generate(std::span<const ast::ForClause> clauses, Span span, const std::function<ExprPtr()>& innermost);
+  ExprPtr generate(std::span<const ast::ForClause> clauses, Span span, const std::function<ExprPtr()>& innermost,
+                   ExprPtr (Checker::*source)(const ast::ForClause&) = &Checker::iterable);
   ExprPtr generator(const ast::Generator& node, Span span, Hint hint);
 
   // searches.cpp

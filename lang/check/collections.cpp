@@ -143,15 +143,15 @@ ExprPtr Checker::iterable(const ast::ForClause& clause) {
   return source->type.is(Kind::Array) ? source : mismatch(source, "an array, an entity, an enum or a range");
 }
 
-ExprPtr Checker::generate(std::span<const ast::ForClause> clauses, Span span,
-                          const std::function<ExprPtr()>& innermost) {
+ExprPtr Checker::generate(std::span<const ast::ForClause> clauses, Span span, const std::function<ExprPtr()>& innermost,
+                          ExprPtr (Checker::*source)(const ast::ForClause&)) {
   if (clauses.empty()) return one(innermost());
   const ast::ForClause& clause = clauses[0];
-  return each(iterable(clause), clause.variable.text, span, [&](ExprPtr) {
-    if (!clause.filter) return generate(clauses.subspan(1), span, innermost);
+  return each((this->*source)(clause), clause.variable.text, span, [&](ExprPtr) {
+    if (!clause.filter) return generate(clauses.subspan(1), span, innermost, source);
     const ExprPtr filter = single(bools(expression(*clause.filter)));
     assume(filter, true);
-    const ExprPtr rest = generate(clauses.subspan(1), span, innermost);
+    const ExprPtr rest = generate(clauses.subspan(1), span, innermost, source);
     return make({Op::Where, rest->type, span, {filter, rest}});
   });
 }

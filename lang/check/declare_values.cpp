@@ -7,6 +7,7 @@
 
 #include "lang/check/declare_guards.h"
 #include "lang/check/declare_types.h"
+#include "lang/check/keys.h"
 #include "lang/check/wiring.h"
 #include "lang/model/overloaded.h"
 #include "lang/syntax/print.h"
@@ -26,6 +27,7 @@ class Declarer {
     const int outer_entity = std::exchange(space_.current_entity, scope.entity);
     Statements all;
     declare_all(scope, statements, all);
+    if (is_entity(scope)) declare_keys(scope, all);
     if (!space_.over_limit) connect(space_, scope, all, first);
     space_.current_entity = outer_entity;
   }
@@ -47,6 +49,8 @@ class Declarer {
  private:
   bool is_top(const Scope& scope) { return &scope == &space_.top(); }
 
+  bool is_entity(const Scope& scope) { return scope.kind == nullptr && !is_top(scope); }
+
   /// A part that the world includes is still not the top level of a file.
   bool is_outermost(const Scope& scope) { return is_top(scope) && including_.empty(); }
 
@@ -58,6 +62,14 @@ class Declarer {
       std::visit(Overloaded{[&](const ast::Include& node) { include(scope, node, all); },
                             [&](const auto& node) { declare(scope, node, statement.span); }},
                  statement.node);
+    }
+  }
+
+  void declare_keys(const Scope& entity, const Statements& statements) {
+    for (const ast::Statement* statement : statements) {
+      if (const auto* key = std::get_if<ast::KeyDecl>(&statement->node)) declare_key(space_, entity, key->fields);
+      const auto* value = std::get_if<ast::ValueDecl>(&statement->node);
+      if (value != nullptr && value->role == ast::Role::Key) declare_key(space_, entity, {value->name});
     }
   }
 
@@ -104,6 +116,10 @@ class Declarer {
 
   void declare(Scope& /*scope*/, const ast::Edge& /*edge*/, Span /*span*/) {}
 
+  void declare(Scope& scope, const ast::KeyDecl& /*key*/, Span span) {
+    if (!is_entity(scope)) space_.error(Code::Misplaced, span, "a `key` belongs in an entity");
+  }
+
   void declare(Scope& scope, const ast::Broken& broken, Span /*span*/) {
     if (broken.name) space_.declare(scope, *broken.name, Is::Broken, 0);
   }
@@ -141,14 +157,44 @@ class Declarer {
     const int rows = space_.add_value(scope, entity.name.text + ".rows", entity.name.span, Role::Rows);
     space_.model.entities[index].rows = rows;
     space_.model.values[rows].target = index;
-    space_.plans[rows].type = Type{Kind::Int};
+    space_.plans[rows].entity = &entity;
     if (entity.rows) space_.plans[rows].formulas.push_back({entity.rows.get(), &scope, entity.rows->span});
+    for (const ast::ForClause& loop : entity.loops) declare_listed(*space_.entity_scopes[index], loop.variable);
     body(*space_.entity_scopes[index], entity.body);
+  }
+
+  /// It counts as a link until its type is known.
+  void declare_listed(Scope& entity, const ast::Name& name) {
+    std::vector<int>& listed = space_.model.entities[entity.entity].listed;
+    const int index = space_.add_value(entity, name.text, name.span, Role::Link);
+    space_.declare(entity, name, Is::Value, index);
+    space_.plans[index].listed = static_cast<int>(listed.size());
+    listed.push_back(index);
+  }
+
+  /// A field with a name from `rows for` is the value that was made for that name.
+  int add_or_redeclare(Scope& scope, const ast::ValueDecl& declaration, Role role) {
+    const ast::Name& name = declaration.name;
+    const Symbol* symbol = scope.find(name.text);
+    const Plan* earlier = symbol != nullptr && symbol->is == Is::Value ? &space_.plans[symbol->index] : nullptr;
+    if (earlier == nullptr || earlier->listed < 0 || earlier->declaration != nullptr || role > Role::Key) {
+      const int index = space_.add_value(scope, name.text, name.span, role);
+      space_.declare(scope, name, Is::Value, index);
+      return index;
+    }
+    if (declaration.value) {
+      space_
+          .error(Code::Misplaced, declaration.value->span,
+                 fmt::format("`{}` takes its value from `rows for`", name.text))
+          .label(symbol->span, "here");
+    }
+    space_.model.values[symbol->index].role = role;
+    space_.model.values[symbol->index].span = name.span;
+    return symbol->index;
   }
 
   /// The role of a declaration that may stand in `scope`.
   std::optional<Role> role_in(const Scope& scope, const ast::ValueDecl& value, Span span) {
-    const bool in_entity = scope.kind == nullptr && !is_top(scope);
     const auto only = [&](bool allowed, Role role, const char* message) {
       if (!allowed) space_.error(Code::Misplaced, span, message);
       return allowed ? std::optional(role) : std::nullopt;
@@ -166,7 +212,7 @@ class Declarer {
       case ast::Role::Link:
         return only(scope.kind == nullptr, Role::Link, "a `link` belongs in an entity or at the top level");
       case ast::Role::Key:
-        return only(in_entity, Role::Key, "a `key` belongs in an entity");
+        return only(is_entity(scope), Role::Key, "a `key` belongs in an entity");
       default:
         if (scope.kind != nullptr && !scope.kind->is_graph) report_memory(space_, scope, span);
         return value.role == ast::Role::Const ? Role::Const : Role::State;
@@ -192,8 +238,7 @@ class Declarer {
   void declare(Scope& scope, const ast::ValueDecl& declaration, Span span) {
     const auto role = role_in(scope, declaration, span);
     if (!role) return space_.declare(scope, declaration.name, Is::Broken, 0);
-    const int index = space_.add_value(scope, declaration.name.text, declaration.name.span, *role);
-    space_.declare(scope, declaration.name, Is::Value, index);
+    const int index = add_or_redeclare(scope, declaration, *role);
     Plan& plan = space_.plans[index];
     plan.declaration = &declaration;
     if (scope.kind == nullptr && !including_.empty()) plan.include = including_.back();
@@ -203,18 +248,10 @@ class Declarer {
     if (declaration.was) space_.model.values[index].was = scope.path + declaration.was->text;
     space_.model.values[index].cascade = declaration.cascade;
     check_clauses(scope, declaration, space_.model.values[index]);
-    if (*role != Role::Key) return;
-    int& key = space_.model.entities[scope.entity].key;
-    if (key >= 0) {
-      space_.error(Code::Duplicate, declaration.name.span, "an entity has only one key")
-          .label(space_.model.values[key].span, "this is its key");
-    } else {
-      key = index;
-    }
   }
 
   void declare(Scope& scope, const ast::ManyDecl& many, Span span) {
-    if (scope.kind != nullptr || is_top(scope)) {
+    if (!is_entity(scope)) {
       space_.error(Code::Misplaced, span, "`many` belongs in an entity");
       return space_.declare(scope, many.name, Is::Broken, 0);
     }

@@ -132,7 +132,8 @@ ExprPtr Checker::named(const ast::Name& name, Path rest) {
 
 ExprPtr Checker::global(const ast::Name& name, const Symbol& symbol, Path rest) {
   const Span span = name.span;
-  const bool indexed = !rest.empty() && rest[0].index != nullptr;
+  const Path indices(rest.begin(), std::ranges::find(rest, nullptr, &Access::index));
+  const bool indexed = !indices.empty();
   switch (symbol.is) {
     case Is::Value:
       if (space_.model.values[symbol.index].role != Role::Const && !reach_outside(name)) break;
@@ -143,7 +144,7 @@ ExprPtr Checker::global(const ast::Name& name, const Symbol& symbol, Path rest) 
     case Is::Entity:
       if (!reach_outside(name)) break;
       footprint_.add({space_.model.entities[symbol.index].rows, span});
-      if (indexed) return follow(find_row(symbol.index, rest[0]), rest.subspan(1));
+      if (indexed) return follow(find_row(symbol.index, indices), rest.subspan(indices.size()));
       return follow(make({Op::Rows, array_of({Kind::Row, symbol.index}), span}), rest);
     case Is::Enum: {
       const Type type{Kind::Enum, symbol.index};
@@ -161,24 +162,6 @@ ExprPtr Checker::global(const ast::Name& name, const Symbol& symbol, Path rest) 
                                           : fmt::format("call it: `{}(...)`", name.text));
   }
   return invalid(span);
-}
-
-ExprPtr Checker::find_row(int entity, const Access& access) {
-  const ExprPtr wanted = required(expression(*access.index));
-  const Type row = optional_of({Kind::Row, entity});
-  if (const int key = space_.model.entities[entity].key; key >= 0) {
-    const Type* type = type_of(key);
-    const bool by_id = type != nullptr && !type->is(Kind::Int) && wanted->type.is_number();
-    if (!by_id) {
-      footprint_.add({key, access.span});
-      return type == nullptr ? invalid(access.span) : make({Op::Find, row, access.span, {coerce(wanted, *type)}});
-    }
-  } else if (wanted->type.is(Kind::Text)) {
-    error(Code::TypeMismatch, wanted->span, fmt::format("`{}` has no key", space_.model.entities[entity].name))
-        .hint("declare one, such as `key name: text`, or find the row by its id");
-    return invalid(access.span);
-  }
-  return make({Op::Nth, row, access.span, {coerce(wanted, {Kind::Int})}});
 }
 
 ExprPtr Checker::key(int keys, const Access& access) {

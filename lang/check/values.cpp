@@ -34,6 +34,7 @@ class ValueChecker {
     value_.reads = footprint_.reads;
     if (!session_.pending.empty()) return;
     value_.definition = definition;
+    if (value_.role == Role::Rows) plan_.type = Type{Kind::Int};
     value_.type = plan_.type ? *plan_.type : definition != nullptr ? definition->type : Type{};
     check_storage();
   }
@@ -166,7 +167,7 @@ class ValueChecker {
     if (value_.entity == model::world) return value_.role == Role::Param || plan_.scope->phantom;
     const model::Entity& entity = space_.model.entities[value_.entity];
     if (plan_.scope->kind != nullptr && !entity.file) return false;
-    return entity.file || space_.plans[entity.rows].formulas.empty();
+    return entity.file || (space_.plans[entity.rows].formulas.empty() && entity.listed.empty());
   }
 
   ExprPtr link() {
@@ -179,27 +180,55 @@ class ValueChecker {
     // A cell in a file may name any row of the target by its key.
     const model::Entity& target = space_.model.entities[plan_.type->core().index];
     footprint_.add({target.rows, value_.span});
-    if (target.key >= 0) footprint_.add({target.key, value_.span});
-    return start_value();
+    for (const int field : target.key) footprint_.add({field, value_.span});
+    return plan_.listed < 0 ? start_value() : nullptr;
+  }
+
+  /// A name of `rows for` has no start value of its own. Unless it is declared again, its source gives its type.
+  ExprPtr listed() {
+    const int rows = space_.model.entities[value_.entity].rows;
+    if (!plan_.type) {
+      if (own_.type_of(rows) == nullptr) return nullptr;
+      const ExprPtr list = space_.model.values[rows].definition;
+      const bool known = list != nullptr && !list->failed();
+      plan_.type = known ? space_.model.records[list->type.core().index].fields[plan_.listed].type : Type{};
+    }
+    if (plan_.declaration == nullptr && !plan_.type->core().is(Kind::Row)) value_.role = Role::Const;
+    return value_.role == Role::Link ? link() : nullptr;
+  }
+
+  ExprPtr next() {
+    const Type* type = own_.type_of(value_.target);
+    if (type == nullptr) return nullptr;
+    if (const model::Value& target = space_.model.values[value_.target];
+        target.role == Role::Const && !type->is(Kind::Error)) {
+      own_.error(Code::BadEdge, plan_.formulas[0].span,
+                 fmt::format("`{}` is a const, so it cannot take an edge", target.name))
+          .hint(fmt::format("declare it in the entity as `state {}`", target.name));
+    }
+    return evaluate_as(plan_.formulas[0], *type);
   }
 
   ExprPtr many() {
     if (value_.target < 0) return invalid();
+    footprint_.add({value_.target, value_.span});
     const model::Value& link = space_.model.values[value_.target];
-    const Type target = space_.plans[value_.target].type.value_or(Type{}).core();
-    if (!target.is(Kind::Row)) return invalid();
-    if (target.index != value_.entity) {
+    const Type* type = own_.type_of(value_.target);
+    if (type == nullptr || type->is(Kind::Error)) return invalid();
+    const Type& target = type->core();
+    if (!target.is(Kind::Row) && link.role == Role::Link) return invalid();
+    if (!target.is(Kind::Row) || target.index != value_.entity) {
       own_.error(Code::BadLink, value_.span,
                  fmt::format("`{}` does not point at `{}`", space_.model.full_name(link),
                              space_.model.entities[value_.entity].name))
-          .label(link.span, "it points at " + space_.spell(target));
+          .label(link.span, (target.is(Kind::Row) ? "it points at " : "it is a const of ") + space_.spell(target));
       return invalid();
     }
-    footprint_.add({value_.target, value_.span});
     return own_.make({Op::Members, array_of({Kind::Row, link.entity}), value_.span, {}, value_.target});
   }
 
   ExprPtr row_count() {
+    if (!plan_.entity->loops.empty()) return own_.list_rows(value_.target, plan_.entity->loops, value_.span);
     if (plan_.formulas.empty()) return nullptr;
     return evaluate(plan_.formulas[0], nullptr, [&](Checker& checker, ExprPtr count) {
       const Type any_int{.kind = Kind::Int, .bare = true};
@@ -218,6 +247,7 @@ class ValueChecker {
   }
 
   ExprPtr by_role() {
+    if (plan_.listed >= 0) return listed();
     switch (value_.role) {
       case Role::Rows:
         return row_count();
@@ -225,10 +255,8 @@ class ValueChecker {
         return link();
       case Role::Many:
         return many();
-      case Role::Next: {
-        const Type* type = own_.type_of(value_.target);
-        return type == nullptr ? nullptr : evaluate_as(plan_.formulas[0], *type);
-      }
+      case Role::Next:
+        return next();
       case Role::Rule:
         return own_.decide(*plan_.rule, value_.span);
       case Role::Check:
@@ -248,9 +276,6 @@ class ValueChecker {
     } else if (value_.stored() && value_.role != Role::Link && holds_row(space_.model, type)) {
       own_.error(Code::NotStorable, value_.span, "a row can be stored only in a `link`")
           .hint("a link follows its target through births and deaths");
-    } else if (value_.role == Role::Key && !type.is(Kind::Text) && !type.is(Kind::Int) && !type.is(Kind::Enum) &&
-               !type.is(Kind::Error)) {
-      own_.error(Code::TypeMismatch, value_.span, "a key must be a `text`, an `int` or a key of an enum");
     }
   }
 

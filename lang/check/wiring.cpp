@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lang/check/keys.h"
 #include "lang/syntax/print.h"
 
 namespace oikos::checking {
@@ -70,7 +71,7 @@ class Wirer {
     if (symbol == nullptr) return;
     if (symbol->is != Is::Value) return bad_target(*edge.target);
     const Role role = space_.model.values[symbol->index].role;
-    if (role == Role::State || role == Role::Link) return into_state(edge, span, symbol->index);
+    if (role == Role::State || role == Role::Link) return into_state(edge, span, symbol->index, name);
     const bool of_part = role == Role::In && scope_.kind == nullptr;
     if (of_part || ((role == Role::Let || role == Role::Out || role == Role::Port) &&
                     !space_.plans[symbol->index].declaration->value)) {
@@ -81,8 +82,11 @@ class Wirer {
         .hint("only a `state` or a `link` changes from one tick to the next");
   }
 
-  void into_state(const ast::Edge& edge, Span span, int state) {
-    const std::string& name = space_.plans[state].declaration->name.text;
+  void into_state(const ast::Edge& edge, Span span, int state, const std::string& name) {
+    if (space_.model.in_key(state)) {
+      const auto message = fmt::format("`{}` is in a key, so it cannot take an edge", name);
+      return explain_fixed_key(space_, state, space_.error(Code::BadEdge, edge.target->span, message));
+    }
     if (!edge.delayed) {
       space_.error(Code::BadEdge, span, fmt::format("`{}` is state, so it takes a delayed edge", name))
           .hint("write `~>` in place of `->`");

@@ -111,9 +111,11 @@ struct Plan {
   std::optional<Type> type{};
   std::vector<Formula> formulas{};
   const ast::Rule* rule = nullptr;
-  const ast::Include* include = nullptr;  ///< Where it was declared in a part.
-  int amount = -1;                        ///< For the parts of a `conserve`: what is conserved,
-  int first = -1;                         ///< and its first value.
+  const ast::EntityDecl* entity = nullptr;  ///< Of a Rows.
+  int listed = -1;                          ///< Its place among the names of `rows for`.
+  const ast::Include* include = nullptr;    ///< Where it was declared in a part.
+  int amount = -1;                          ///< For the parts of a `conserve`: what is conserved,
+  int first = -1;                           ///< and its first value.
   Progress progress = Progress::Untouched;
 };
 
@@ -163,7 +165,8 @@ struct Workspace {
   std::deque<Instance> instances;
   std::deque<Plan> plans;  ///< For each value.
   std::vector<Inclusion> inclusions;
-  int current_entity = model::world;  ///< Whose text is being checked, since a part's text belongs to many.
+  std::map<int, std::vector<Span>> key_places;  ///< By entity: where its key names each field.
+  int current_entity = model::world;            ///< Whose text is being checked, since a part's text belongs to many.
   bool over_limit = false;
 
  private:

@@ -36,7 +36,7 @@ namespace oikos::model {
   X(Record)    /* (a value for each field) */                                                           \
   X(Field)     /* field `index` of (record) */                                                          \
   X(Nth)       /* (int): the row with that id or the key with that number, or none */                   \
-  X(Find)      /* (key): the row that has it, or none */                                                \
+  X(Find)      /* (each field of a key): the row, or none */                                            \
   X(Array)     /* (elements...) */                                                                      \
   X(Concat)    /* (arrays...) */                                                                        \
   X(Rows)      /* all of an entity */                                                                   \

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -67,6 +68,8 @@ std::int64_t Model::size(const Type& type) const {
       return 1;
   }
 }
+
+bool Model::in_key(int value) const { return std::ranges::count(entities[values[value].entity].key, value) > 0; }
 
 std::string Model::spell(const Type& type) const {
   switch (type.kind) {

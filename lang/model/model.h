@@ -43,8 +43,10 @@ struct Entity {
   Span span{};
   std::optional<std::string> file{};
   int rows = -1;  ///< The value that counts its rows. Whatever needs them to exist reads it.
-  int key = -1;
+  std::vector<int> key{};
   std::optional<std::string> was{};
+  /// The fields that `rows for` names. The definition of `rows` is then an array, with a record of them for each row.
+  std::vector<int> listed{};
 };
 
 enum class Role : std::uint8_t {
@@ -123,6 +125,7 @@ struct Model {
   [[nodiscard]] int key_count(const Type& type) const { return static_cast<int>(enums[type.index].keys.size()); }
   /// The scalars in a value. An optional is a bool followed by its contents.
   [[nodiscard]] std::int64_t size(const Type& type) const;
+  [[nodiscard]] bool in_key(int value) const;
   /// As it is written in a model.
   [[nodiscard]] std::string spell(const Type& type) const;
   /// With its entity, such as "Pop.money".

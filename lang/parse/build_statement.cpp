@@ -97,12 +97,9 @@ class StatementBuilder {
       case Kind::Edge:
         return edge(s);
       case Kind::Entity:
-        return ast::EntityDecl{build_name(s[0]),
-                               name_if(clause(s, Kind::Was)),
-                               text_if(clause(s, Kind::From)),
-                               expression(clause(s, Kind::Rows)),
-                               {},
-                               body(*s.find(Kind::Body))};
+        return entity(s);
+      case Kind::Key:
+        return key(s);
       case Kind::Part:
         return ast::PartDecl{build_name(s[0]), body(s[1])};
       case Kind::Include: {
@@ -179,6 +176,26 @@ class StatementBuilder {
     const bool delayed = s.has(Kind::Delayed);
     return {delayed, expression(s[0]), expression(s[delayed ? 2 : 1]), expression(clause(s, Kind::Init)),
             expression(clause(s, Kind::After))};
+  }
+
+  ast::EntityDecl entity(Syntax s) {
+    ast::EntityDecl decl{build_name(s[0]), name_if(clause(s, Kind::Was)), text_if(clause(s, Kind::From)), {}, {}, {}};
+    if (const auto rows = clause(s, Kind::Rows); !rows || rows->kind() != Kind::For) {
+      decl.rows = expression(rows);
+    } else if (decl.file) {
+      fail(Code::Syntax, decl.file->span, "rows come `from` a file or from `rows for`, but not from both",
+           "`--data` can give other rows for one run");
+    } else {
+      decl.loops = build_loops(*s.find(Kind::Rows));
+    }
+    decl.body = body(*s.find(Kind::Body));
+    return decl;
+  }
+
+  static ast::KeyDecl key(Syntax s) {
+    ast::KeyDecl decl;
+    for (const Syntax field : s) decl.fields.push_back(build_name(field));
+    return decl;
   }
 
   ast::Rule rule(Syntax s) {

@@ -73,7 +73,8 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
       return fault(a, b, c);
     case Service::FindKey:
     case Service::FindId:
-      return find_row(state_, service, a, b);
+    case Service::FindPrefix:
+      return find_row(state_, service, a, {b, c});
     case Service::Recall:
       return editor_.recall(subject, b);
     case Service::Members:

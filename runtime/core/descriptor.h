@@ -56,9 +56,13 @@ enum class Outcome : std::uint8_t { Ok, Failed, Aborted };
 
 /// Arguments are in brackets, and the rest are unused. A cause is a site's number plus 1, or 0 for none.
 enum class Service : std::uint8_t {
-  Fault,    ///< (guard, site, slot): counts a fault and gives 1; for a Severity::Refusal, only gives 0.
-  FindKey,  ///< (table, key): the handle of the live row with that key, or -1.
-  FindId,   ///< (table, id): likewise.
+  Fault,  ///< (guard, site, slot): counts a fault and gives 1; for a Severity::Refusal, only gives 0.
+  /// (table, key), or for a key of several fields (table, all but the last, the last): the handle of the live row with
+  /// that key, or -1. A link is given as its target's id, and two or more fields as their FindPrefix.
+  FindKey,
+  FindId,      ///< (table, id): likewise.
+  FindPrefix,  ///< (table, the first fields of a key, the next): a number that stands for them all, or -1.
+  List,        ///< (table, n << 32 | slot, bits): at the start, writes to `listed[n]`, unless the slot is -1. Gives 0.
 
   // The rest are for live kernels.
   Recall,     ///< (table, id): its slot, live or dead; if it is gone, a slot of no row that is marked dead.
@@ -150,7 +154,7 @@ struct Table {
   DataFile data;
   std::int32_t rows_cell, stride_cell;  ///< The first counts live rows.
   std::int32_t rows_value;  ///< The world's value that says how many rows to start with, unless data is given.
-  std::int32_t key_value;   ///< Has one part: a text, an int or an enum.
+  List<std::int32_t> key;   ///< Values of one part each, which never change and are not real or optional.
   std::int32_t blocks_of;  ///< Marks a hidden table with a row for each block of that one, which follows its live rows.
   /// The group that clusters the table: its rows lie in order of their parent's slot, then of id. Its link is never
   /// none and never changes, its rows are never born or removed, and homes form no cycle. Only a table with a home has
@@ -163,6 +167,10 @@ struct Table {
   std::int32_t version_cell;  ///< Grows when a row is born or removed, or that is undone.
   /// Only where rows can be removed: a U8 column that marks the dead, and an I32 list of the live slots in order.
   std::int32_t dead, live;
+  /// Only with `rows for`: where its names are kept, and a cell that is 1 if the start is to list the rows, since none
+  /// are given.
+  List<Location> listed{};
+  std::int32_t listing_cell = -1;
 };
 
 /// The `many` side of a link. A parent's members are `order[begin[parent slot] .. end[parent slot])`: slots, in order

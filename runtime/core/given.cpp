@@ -65,6 +65,9 @@ void GivenWriter::write_value(std::int32_t value, std::vector<BadCell>& bad) {
       write_column(column, bad);
       written[column.part] = true;
     }
+  } else if (std::ranges::count(storage_.model().tables[about.table].listed, about.parts[0].value.column,
+                                &Location::column) > 0) {
+    return;
   }
   for (std::int32_t part = 0; part < about.parts.count; ++part) {
     if (about.parts[part].required && !written[part])

@@ -1,12 +1,16 @@
 #include "runtime/core/keys.h"
 
+#include <array>
 #include <charconv>
 #include <optional>
+#include <utility>
 
-#include "runtime/core/hasher.h"
+#include "runtime/core/key_names.h"
 
 namespace oikos::rt {
 namespace {
+
+constexpr std::array<const char*, 2> bool_names{"false", "true"};
 
 std::optional<std::int64_t> whole_number(std::string_view text) {
   std::int64_t number = 0;
@@ -15,55 +19,91 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
   return number;
 }
 
-std::uint64_t hash_of(std::int64_t key) { return Hasher().add(key).value(); }
+/// Takes `field(0)`, `field(1)` and so on in that order.
+KeyPair fold_key(std::size_t fields, auto field, auto number_prefix) {
+  KeyPair key{field(0), 0};
+  for (std::size_t at = 1; at < fields; ++at) key = {at == 1 ? key.first : number_prefix(key), field(at)};
+  return key;
+}
 
 }  // namespace
 
 Keys::Keys(const Storage& storage, const Roster& roster, const Texts& texts)
-    : storage_(storage), roster_(roster), texts_(texts), tables_(storage.model().tables.count) {}
+    : storage_(storage),
+      roster_(roster),
+      texts_(texts),
+      bools_({bool_names.data(), bool_names.size()}),
+      tables_(storage.model().tables.count) {}
+
+std::int64_t Keys::stored(const Part& field, std::int32_t table, std::int64_t handle) const {
+  return storage_.strip(field.value).get(storage_.slot_by_handle(table)(handle)).integer;
+}
+
+template <class NumberPrefix>
+KeyPair Keys::key_of(std::int32_t table, std::int64_t handle, NumberPrefix number_prefix) const {
+  const std::vector<const Part*>& fields = tables_[table].fields;
+  const auto field = [&](std::size_t at) {
+    const std::int64_t number = stored(*fields[at], table, handle);
+    return fields[at]->kind == Kind::Row ? roster_.id(fields[at]->target, number) : number;
+  };
+  return fold_key(fields.size(), field, number_prefix);
+}
+
+KeyPair Keys::key_of(std::int32_t table, std::int64_t handle) const {
+  return key_of(table, handle, [&](KeyPair prefix) { return find_prefix(table, prefix); });
+}
 
 std::vector<BadCell> Keys::index(std::int32_t table) {
   const Descriptor& model = storage_.model();
-  const std::int32_t value = model.tables[table].key_value;
+  const List<std::int32_t> key = model.tables[table].key;
   Index& index = tables_[table];
-  index.part = &model.values[value].parts[0];
-  if (index.part->kind == Kind::Enum) index.enum_keys = Texts(model.enums[index.part->target].keys);
-  index.has_numbers = index.part->kind == Kind::Int;
+  for (const std::int32_t field : key) index.fields.push_back(&model.values[field].parts[0]);
+  index.words = key_words(model, table);
+  for (const Part* word : index.words) {
+    if (word->kind == Kind::Enum) enums_.try_emplace(word->target, model.enums[word->target].keys);
+  }
+  const Part& first = *index.fields[0];
+  const bool single = index.words.size() == 1;
+  const Texts* names = single && first.kind != Kind::Row ? names_of(first) : nullptr;
+  index.has_numbers = single && (names_of(*index.words[0]) == nullptr ||
+                                 (first.kind == Kind::Row && tables_[first.target].has_numbers));
 
   std::vector<BadCell> duplicates;
-  const auto hash_of_row = [&](std::int64_t row) { return hash_of(key_of(table, row)); };
+  const auto hash_of_row = [&](std::int64_t row) { return key_of(table, row).hash(); };
   index.rows.reserve(storage_.rows(table));
   index.rows.in_bulk(storage_.rows(table), hash_of_row, [&](std::int64_t row, std::uint64_t) {
-    const std::int64_t key = key_of(table, row);
-    index.has_numbers = index.has_numbers || whole_number(names_of(index)[key]);
-    if (!add(table, row)) duplicates.push_back({BadCell::Cause::DuplicateKey, table, value, 0, row, find(table, key)});
+    index.has_numbers = index.has_numbers || (names != nullptr && whole_number((*names)[stored(first, table, row)]));
+    if (!add(table, row))
+      duplicates.push_back({BadCell::Cause::DuplicateKey, table, key[0], 0, row, find(table, key_of(table, row))});
   });
   return duplicates;
 }
 
 bool Keys::add(std::int32_t table, std::int64_t handle) {
-  if (tables_[table].part == nullptr) return true;
-  const std::int64_t key = key_of(table, handle);
-  if (find(table, key) >= 0) return false;
-  tables_[table].rows.insert(hash_of(key), static_cast<std::int32_t>(handle));
+  Index& index = tables_[table];
+  if (index.fields.empty()) return true;
+  if (find(table, key_of(table, handle)) >= 0) return false;
+  const KeyPair key = key_of(table, handle, [&](KeyPair prefix) { return index.prefixes.hold(prefix); });
+  index.rows.insert(key.hash(), static_cast<std::int32_t>(handle));
   return true;
 }
 
 void Keys::erase(std::int32_t table, std::int64_t handle) {
-  if (tables_[table].part == nullptr) return;
-  tables_[table].rows.erase(hash_of(key_of(table, handle)), static_cast<std::int32_t>(handle));
+  Index& index = tables_[table];
+  if (index.fields.empty()) return;
+  const KeyPair key = key_of(table, handle, [&](KeyPair prefix) { return index.prefixes.release(prefix); });
+  index.rows.erase(key.hash(), static_cast<std::int32_t>(handle));
 }
 
-std::int64_t Keys::find(std::int32_t table, std::int64_t key) const {
-  return tables_[table].rows.find(hash_of(key), [&](std::int32_t handle) { return key_of(table, handle) == key; });
+std::int64_t Keys::find(std::int32_t table, KeyPair key) const {
+  if (tables_[table].fields.size() == 1) key.second = 0;
+  return tables_[table].rows.find(key.hash(), [&](std::int32_t handle) { return key_of(table, handle) == key; });
 }
 
 std::int64_t Keys::find_key(std::int32_t table, std::string_view name) const {
-  const Index& index = tables_[table];
-  if (index.part == nullptr) return -1;
-  if (index.part->kind != Kind::Int) return find(table, names_of(index).find(name));
-  const auto number = whole_number(name);
-  return number ? find(table, *number) : -1;
+  const std::vector<std::int64_t> numbers = read_name(table, name);
+  std::span words(numbers);
+  return words.empty() ? -1 : find_words(table, words);
 }
 
 std::int64_t Keys::find_key_or_id(std::int32_t table, std::string_view name) const {
@@ -75,11 +115,11 @@ std::int64_t Keys::find_key_or_id(std::int32_t table, std::string_view name) con
 std::vector<std::int32_t> Keys::find_all(std::int32_t table, const TextList& names) const {
   const Index& index = tables_[table];
   std::vector<std::int32_t> found(names.size(), -1);
-  if (index.part != nullptr && index.part->kind != Kind::Int) {
-    found = names_of(index).find_all(names);
+  if (const Texts* known = index.fields.size() == 1 ? names_of(*index.fields[0]) : nullptr) {
+    found = known->find_all(names);
     index.rows.in_bulk(
-        names.size(), [&](std::int64_t at) { return hash_of(found[at]); },
-        [&](std::int64_t at, std::uint64_t) { found[at] = find(table, found[at]); });
+        names.size(), [&](std::int64_t at) { return KeyPair{found[at], 0}.hash(); },
+        [&](std::int64_t at, std::uint64_t) { found[at] = find(table, {found[at], 0}); });
   }
   for (std::int64_t at = 0; at < names.size(); ++at) {
     if (found[at] < 0) found[at] = find_key_or_id(table, names[at]);
@@ -88,33 +128,68 @@ std::vector<std::int32_t> Keys::find_all(std::int32_t table, const TextList& nam
 }
 
 bool Keys::could_name(std::int32_t table, std::string_view name) const {
-  const Index& index = tables_[table];
   const auto number = whole_number(name);
-  if (number && *number >= 0 && !index.has_numbers) return true;
-  if (index.part == nullptr) return false;
-  return index.part->kind == Kind::Int ? number.has_value() : names_of(index).find(name) >= 0;
+  return (number && *number >= 0 && !tables_[table].has_numbers) || !read_name(table, name).empty();
 }
 
 std::string Keys::name_of(std::int32_t table, std::int64_t handle) const {
-  if (!has_key(table, handle)) return std::to_string(roster_.id(table, handle));
-  const std::int64_t key = key_of(table, handle);
-  return named_by_number(table, handle) ? std::to_string(key) : std::string(names_of(tables_[table])[key]);
+  std::vector<std::string> words;
+  add_words(table, handle, words);
+  return join_words(words);
 }
 
 bool Keys::named_by_number(std::int32_t table, std::int64_t handle) const {
-  return !has_key(table, handle) || tables_[table].part->kind == Kind::Int;
+  const std::vector<const Part*>& words = tables_[table].words;
+  return !has_key(table, handle) || (words.size() == 1 && names_of(*words[0]) == nullptr);
 }
 
 bool Keys::has_key(std::int32_t table, std::int64_t handle) const {
-  return tables_[table].part != nullptr && !roster_.is_ghost(table, handle);
+  return !tables_[table].fields.empty() && !roster_.is_ghost(table, handle);
 }
 
-std::int64_t Keys::key_of(std::int32_t table, std::int64_t handle) const {
-  return storage_.strip(tables_[table].part->value).get(storage_.slot_by_handle(table)(handle)).integer;
+const Texts* Keys::names_of(const Part& word) const {
+  if (word.kind == Kind::Enum) return &enums_.at(word.target);
+  if (word.kind == Kind::Bool) return &bools_;
+  return word.kind == Kind::Text ? &texts_ : nullptr;
 }
 
-const Texts& Keys::names_of(const Index& index) const {
-  return index.part->kind == Kind::Enum ? index.enum_keys : texts_;
+std::vector<std::int64_t> Keys::read_name(std::int32_t table, std::string_view name) const {
+  const std::vector<const Part*>& parts = tables_[table].words;
+  if (parts.empty()) return {};
+  const std::vector<std::string> words = parts.size() > 1 ? split_words(name) : std::vector{std::string(name)};
+  if (words.size() != parts.size()) return {};
+  std::vector<std::int64_t> numbers;
+  for (const std::string& word : words) {
+    const Texts* names = names_of(*parts[numbers.size()]);
+    const std::optional<std::int64_t> number = names != nullptr ? names->find(word) : whole_number(word);
+    if (!number || (names != nullptr && *number < 0)) return {};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::int64_t Keys::find_words(std::int32_t table, std::span<const std::int64_t>& words) const {
+  const std::vector<const Part*>& fields = tables_[table].fields;
+  const auto field = [&](std::size_t at) -> std::int64_t {
+    const Part& part = *fields[at];
+    if (part.kind != Kind::Row || tables_[part.target].fields.empty()) return std::exchange(words, words.subspan(1))[0];
+    const std::int64_t target = find_words(part.target, words);
+    return target >= 0 ? roster_.id(part.target, target) : -1;
+  };
+  return find(table, fold_key(fields.size(), field, [&](KeyPair prefix) { return find_prefix(table, prefix); }));
+}
+
+void Keys::add_words(std::int32_t table, std::int64_t handle, std::vector<std::string>& words) const {
+  if (!has_key(table, handle)) return words.push_back(std::to_string(roster_.id(table, handle)));
+  for (const Part* field : tables_[table].fields) {
+    const std::int64_t number = stored(*field, table, handle);
+    if (field->kind == Kind::Row) {
+      add_words(field->target, number, words);
+    } else {
+      const Texts* names = names_of(*field);
+      words.push_back(names != nullptr ? std::string((*names)[number]) : std::to_string(number));
+    }
+  }
 }
 
 }  // namespace oikos::rt

@@ -11,6 +11,12 @@ constexpr std::int64_t chunks_per_thread = 16;
 
 std::int64_t divide_up(std::int64_t amount, std::int64_t by) { return (amount + by - 1) / by; }
 
+std::int64_t write_listed(const Storage& storage, std::int64_t table, std::int64_t place, std::int64_t bits) {
+  const List<Location> listed = storage.model().tables[static_cast<std::int32_t>(table)].listed;
+  if (place >= 0) storage.strip(listed[static_cast<std::int32_t>(place >> 32)]).set(place & INT32_MAX, {bits});
+  return 0;
+}
+
 }  // namespace
 
 Runner::Runner(State& state, std::int32_t threads, std::int64_t chunk_operations)
@@ -26,7 +32,8 @@ std::int64_t Runner::serve(Worker* self, std::int64_t service, std::int64_t a, s
   auto& context = static_cast<Context&>(*self);
   const Runner& runner = *context.runner;
   const State& state = runner.state_;
-  if (static_cast<Service>(service) != Service::Fault) return find_row(state, static_cast<Service>(service), a, b);
+  if (static_cast<Service>(service) == Service::List) return write_listed(state.storage, a, b, c);
+  if (static_cast<Service>(service) != Service::Fault) return find_row(state, static_cast<Service>(service), a, {b, c});
 
   const Severity severity = state.model.sites[static_cast<std::int32_t>(b)].severity;
   if (severity == Severity::Refusal) return 0;

@@ -14,10 +14,11 @@ namespace oikos::rt {
 /// Whether a fault of this guard, in the row with this handle, is wanted. Any thread may ask.
 using FaultFilter = std::function<bool(const Guard& guard, std::int64_t row)>;
 
-/// Answers Service::FindKey or Service::FindId, which any kernel may call.
-inline std::int64_t find_row(const State& state, Service service, std::int64_t table, std::int64_t name) {
+/// Answers Service::FindKey, FindId or FindPrefix, which any kernel may call.
+inline std::int64_t find_row(const State& state, Service service, std::int64_t table, KeyPair name) {
   const auto index = static_cast<std::int32_t>(table);
-  return service == Service::FindKey ? state.keys.find(index, name) : state.roster.find(index, name);
+  if (service == Service::FindId) return state.roster.find(index, name.first);
+  return service == Service::FindKey ? state.keys.find(index, name) : state.keys.find_prefix(index, name);
 }
 
 class Runner {

@@ -49,6 +49,12 @@ Order order_enums(const Descriptor& model) {
   return {enums, model.enums.count, [&](std::int32_t type) { return std::string_view(model.enums[type].name); }};
 }
 
+bool needs_key_lists(const Descriptor& model) {
+  return std::ranges::any_of(model.tables, [&](const Table& table) {
+    return table.key.count > 1 || (table.key.count == 1 && model.values[table.key[0]].parts[0].kind == Kind::Row);
+  });
+}
+
 class Writer {
  public:
   explicit Writer(const World& world)
@@ -71,7 +77,7 @@ class Writer {
     const auto state = state_by_table(model_);
     for (const std::int32_t table : tables_.items) write_values(table, state[table]);
 
-    store_little(&bytes_[version_offset], format_version);
+    store_little(&bytes_[version_offset], key_lists_ ? key_lists_version : key_lists_version - 1);
     store_little<std::uint64_t>(&bytes_[size_offset], bytes_.size() + checksum_size);
     const std::uint64_t sum = checksum(bytes_);
     store_little(grow(checksum_size), sum);
@@ -149,8 +155,10 @@ class Writer {
       number(scalars.size());
       for (const Scalar& scalar : scalars) write_scalar(value, scalar);
     }
-    const auto key = std::ranges::find(values, model_.tables[table].key_value);
-    number(key == values.end() ? 0 : key - values.begin() + 1);
+    const List<std::int32_t> key = model_.tables[table].key;
+    if (key_lists_ || key.count == 0) number(key.count);
+    for (const std::int32_t field : key)
+      number(std::ranges::find(values, field) - values.begin() + (key_lists_ ? 0 : 1));
   }
 
   void write_scalar(const Value& value, const Scalar& scalar) {
@@ -221,6 +229,7 @@ class Writer {
 
   const World& world_;
   const Descriptor& model_;
+  bool key_lists_ = needs_key_lists(model_);
   Order tables_, enums_;
   std::vector<Order> keys_;
   std::vector<std::int32_t> text_numbers_;

@@ -21,7 +21,9 @@ inline constexpr std::size_t size_offset = 12;
 inline constexpr std::size_t header_size = 20;
 inline constexpr std::size_t checksum_size = 8;
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
+/// From this format on, a key is a list of fields. A save with only simple keys is written in the one before.
+inline constexpr std::uint32_t key_lists_version = 2;
 
 /// A kind is stored as its place here.
 inline constexpr std::array kinds{Kind::Real, Kind::Int, Kind::Bool, Kind::Text, Kind::Enum, Kind::Row};

@@ -172,10 +172,20 @@ class Reader {
       return value;
     });
     require_order(table.values, [](const SavedValue& value) { return value.name.now; });
-    table.key = index_below(table.values.size() + 1, "a key is no value") - 1;
-    if (table.key < 0) return;
-    const std::vector<SavedScalar>& key = table.values[table.key].scalars;
-    require(key.size() == 1 && key[0].kind != Kind::Row, "a key is of a type that no key has");
+    read_key(table);
+  }
+
+  void read_key(SavedTable& table) {
+    const bool is_list = load_little<std::uint32_t>(start_ + version_offset) >= key_lists_version;
+    if (is_list) {
+      list(table.key, [&] { return index_below(table.values.size(), "a key is no value"); });
+    } else if (const std::int32_t field = index_below(table.values.size() + 1, "a key is no value"); field > 0) {
+      table.key.push_back(field - 1);
+    }
+    for (std::size_t at = 0; at < table.key.size() && ok(); ++at) {
+      const std::vector<SavedScalar>& field = table.values[table.key[at]].scalars;
+      require(field.size() == 1 && (is_list || field[0].kind != Kind::Row), "a key is of a type that no key has");
+    }
   }
 
   PathStep read_step() {

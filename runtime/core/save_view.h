@@ -51,7 +51,7 @@ struct SavedTable {
   std::int64_t next_id = 1;
   std::vector<std::int64_t> ids;  ///< Empty if they count from 0.
   std::vector<SavedValue> values;
-  std::int32_t key = -1;  ///< A value with one scalar.
+  std::vector<std::int32_t> key;  ///< Values with one scalar each.
 
   [[nodiscard]] std::int64_t id(std::int64_t row) const { return ids.empty() ? row : ids[row]; }
 

@@ -62,7 +62,7 @@ void Settler::move_stretches(Strip strip) const {
 }
 
 void Settler::renumber(std::int32_t table) {
-  if (state_.links.to(table).empty() && state_.model.tables[table].key_value < 0) return;
+  if (state_.links.to(table).empty() && state_.model.tables[table].key.count == 0) return;
   // Nothing live points at a dead row, so any handle will do for one.
   new_handles_.assign(state_.roster.slots(table), 0);
   for (const auto [from, to, count] : stretches_) {

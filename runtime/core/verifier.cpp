@@ -63,7 +63,7 @@ void Verifier::run(std::int32_t table, std::int64_t begin, std::int64_t end) {
 std::int64_t Verifier::serve(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c) {
   auto& verifier = static_cast<Verifier&>(*self);
   if (static_cast<Service>(service) != Service::Fault) {
-    return find_row(verifier.state_, static_cast<Service>(service), a, b);
+    return find_row(verifier.state_, static_cast<Service>(service), a, {b, c});
   }
   verifier.consider(a, b, c);
   return 0;

@@ -46,6 +46,9 @@ std::optional<Refusal> World::start(const Input& input) {
     return guard.value >= 0 ? deciding[guard.value] : !loaded_;
   };
   runner_.set_filter(&counts);
+  for (std::int32_t table = 0; table < model().tables.count; ++table) {
+    state_.storage.integer(model().tables[table].listing_cell) = find_input(input, table) == nullptr ? 1 : 0;
+  }
   auto refusal = refuse_cells(GivenWriter(state_, input).write_table(world_table));
   for (const Step& step : model().start) {
     if (!refusal) refusal = start_step(step, input);

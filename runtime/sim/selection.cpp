@@ -57,7 +57,7 @@ void check_row(const rt::World& world, std::int32_t table, const WatchPath& path
   if (find_row(world, table, path) >= 0 || (changes && keys.could_name(table, path.row))) return;
 
   const std::string text = quote(path.table) + " has no row " + quote(path.row);
-  if (world.model().tables[table].key_value < 0 && world.rows(table) > 0) {
+  if (world.model().tables[table].key.count == 0 && world.rows(table) > 0) {
     refuse_command(text, "it has no key, and its ids run from " + std::to_string(world.id(table, 0)) + " to " +
                              std::to_string(world.id(table, world.rows(table) - 1)));
   }

@@ -54,7 +54,8 @@ Message explain_size(const rt::Descriptor& model, const rt::Refusal& refusal) {
   if (refusal.cause == rt::Refusal::Cause::Memory) {
     return {"there is not enough memory for " + rows + " of " + quote(table.name), {excerpt_of(table.place)}};
   }
-  return {quote(table.name) + " cannot have " + rows,
+  // `rows for` stops counting once there are too many.
+  return {quote(table.name) + " cannot have " + (table.listed.count > 0 ? "so many rows" : rows),
           {excerpt_of(table.place)},
           "an entity has from 0 to " + std::to_string(rt::max_rows) + " rows"};
 }

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
+#include <utility>
 
 #include "lang/parse/brackets.h"
 #include "lang/parse/grammar/cursor.h"
@@ -171,6 +172,17 @@ template <class... Contents>
 using Braces = Within<"{", Lines::Join, Contents...>;
 template <class... Contents>
 using Block = Within<"{", Lines::Matter, Contents...>;
+
+/// Line ends do not matter within it, though it has no brackets.
+template <class Rule>
+struct AcrossLines {
+  static bool match(Cursor& in) {
+    const bool lines_matter = std::exchange(in.place.lines_matter, false);
+    const bool matched = matches<Rule>(in);
+    in.place.lines_matter = lines_matter;
+    return matched;
+  }
+};
 
 struct AtCloser : at<JoinLines, IsA<TokenKind::Closer>> {};
 

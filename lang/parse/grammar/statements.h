@@ -51,6 +51,8 @@ struct ValueClause : sor<From, Node<Kind::Column, Is<"column">, MustText>, Node<
 struct Value : Node<Kind::Value, IsAmong<ast::role_words>, MustName, opt<Was>, opt<Annotation>, star<ValueClause>,
                     opt<Initializer, star<ValueClause>>> {};
 
+struct Key : Node<Kind::Key, Is<"key">, Parentheses<at<MustName>, List<MustName>>> {};
+
 inline constexpr Literal many_hint = "name the link that points here, as in `many towns: Town.nation`";
 struct Many
     : Node<Kind::Many, Is<"many">, MustName, MustBe<":", many_hint>, MustName, MustBe<".", many_hint>, MustName> {};
@@ -72,8 +74,7 @@ struct Edge : Node<Kind::Edge, Expression, Arrow, Expression,
                    star<sor<Node<Kind::Init, Is<"init">, Expression>, Node<Kind::After, Is<"after">, Expression>>>> {};
 
 struct Rows : sor<From, Unsupported<"grids are not supported yet", Is<"grid">>,
-                  Unsupported<"`rows for` is not supported yet", Is<"rows">, Is<"for">>,
-                  Node<Kind::Rows, Is<"rows">, Expression>> {};
+                  Node<Kind::Rows, Is<"rows">, sor<AcrossLines<plus<For>>, Expression>>> {};
 struct Entity : Node<Kind::Entity, Is<"entity">, MustName, opt<Was>, star<Rows>,
                      Must<at<Is<"{">>, "`from`, `rows` or `{`">, BodyOf<Statement>> {};
 
@@ -117,15 +118,14 @@ struct StrayStep : Refuse<Code::Misplaced, "a step belongs in an exchange, a tes
 
 // ---- All of them
 
-struct Later : sor<Unsupported<"views are not supported yet", Is<"view">, AnyName>,
-                   Unsupported<"keys of several fields are not supported yet", Is<"key">, Is<"(">>> {};
+struct Later : Unsupported<"views are not supported yet", Is<"view">, AnyName> {};
 
 /// A keyword is a plain name if an expression can go on from it and an arrow follows: `state + 1 ~> state`.
 struct StartsWithValue : seq<at<AnyName, sor<BinaryOperator, Is<"->", "~>", "(", "[", ".", "?.", "as">>>, HasArrow> {};
 
 struct Statement
-    : sor<seq<StartsWithValue, Edge>, Later, Value, NodeOrInstance, Use, Unit, Enum, Record, Fn, Curve, Many, Entity,
-          Part, Include, Guard, Exchange, Rule, Test, Scenario, StrayStep, UnknownStatement, Edge> {};
+    : sor<seq<StartsWithValue, Edge>, Later, Key, Value, NodeOrInstance, Use, Unit, Enum, Record, Fn, Curve, Many,
+          Entity, Part, Include, Guard, Exchange, Rule, Test, Scenario, StrayStep, UnknownStatement, Edge> {};
 
 struct File : Node<Kind::Body, Statements<Statement, IsA<TokenKind::End>>> {};
 

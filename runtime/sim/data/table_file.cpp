@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "runtime/core/key_names.h"
 #include "runtime/sim/data/columns.h"
 #include "runtime/sim/data/rows.h"
 #include "runtime/sim/data/scalar.h"
@@ -37,11 +38,7 @@ Parts parts_of(const rt::Descriptor& model, std::int32_t table) {
   return parts;
 }
 
-/// Null for a table with no key.
-const rt::Part* key_of(const rt::Descriptor& model, std::int32_t table) {
-  const std::int32_t key = model.tables[table].key_value;
-  return key < 0 ? nullptr : &model.values[key].parts[0];
-}
+bool has_key(const rt::Descriptor& model, std::int32_t table) { return model.tables[table].key.count > 0; }
 
 std::vector<std::string> keys_of(const rt::Enum& type) { return {type.keys.begin(), type.keys.end()}; }
 
@@ -53,9 +50,15 @@ class PartReader {
         field_{column, quote(wanted.field), part_.kind, part_.required},
         input_(std::move(input)) {
     // A link's cell is written as its target's key is, or as an id.
-    const rt::Part* type = part_.kind == rt::Kind::Row ? key_of(model, part_.target) : &part_;
-    field_.kind = type != nullptr ? type->kind : rt::Kind::Int;
-    if (field_.kind == rt::Kind::Enum) field_.keys = csv::KeyIndex(keys_of(model.enums[type->target]));
+    const auto words = part_.kind == rt::Kind::Row ? rt::key_words(model, part_.target) : std::vector{&part_};
+    for (const rt::Part* word : words) {
+      word_keys_.push_back(word->kind == rt::Kind::Enum ? csv::KeyIndex(keys_of(model.enums[word->target]))
+                                                        : csv::KeyIndex());
+    }
+    field_.kind = words.size() > 1                                   ? rt::Kind::Text
+                  : words.empty() || words[0]->kind == rt::Kind::Row ? rt::Kind::Int
+                                                                     : words[0]->kind;
+    if (field_.kind == rt::Kind::Enum) field_.keys = word_keys_[0];
   }
 
   [[nodiscard]] const csv::Field& field() const { return field_; }
@@ -80,16 +83,19 @@ class PartReader {
 
  private:
   rt::Cell read(csv::ValueReader& values, const csv::Cell& cell) {
-    if (field_.kind == rt::Kind::Text) return cell.quoted ? store(cell.text()) : store(cell.raw);
+    if (field_.kind == rt::Kind::Text && word_keys_.size() == 1)
+      return cell.quoted ? store(cell.text()) : store(cell.raw);
     if (part_.kind == rt::Kind::Row) return store(link_text(values, cell));
     return values.read(field_, cell).value_or(rt::Cell{});
   }
 
   std::string link_text(csv::ValueReader& values, const csv::Cell& cell) const {
     if (field_.kind == rt::Kind::Int) return std::to_string(values.read(field_, cell).value_or(rt::Cell{}).integer);
-    const std::string text = cell.text();
-    const std::optional<std::size_t> key = field_.kind == rt::Kind::Enum ? field_.keys.find(text) : std::nullopt;
-    return key ? field_.keys[*key] : text;
+    std::vector<std::string> words = word_keys_.size() > 1 ? rt::split_words(cell.text()) : std::vector{cell.text()};
+    for (std::size_t at = 0; at < std::min(words.size(), word_keys_.size()); ++at) {
+      if (const auto key = word_keys_[at].find(words[at])) words[at] = word_keys_[at][*key];
+    }
+    return rt::join_words(words);
   }
 
   /// Files are often sorted by their links, so a run of one text is stored once.
@@ -100,17 +106,18 @@ class PartReader {
 
   const rt::Part& part_;
   csv::Field field_;
+  std::vector<csv::KeyIndex> word_keys_;  ///< For each word of the cell: its enum's keys, if it has one.
   rt::InputColumn input_;
 };
 
 /// Whether another file names this table's rows by their ids, having no key to go by.
 bool is_linked_by_id(const rt::Descriptor& model, std::int32_t table) {
-  return key_of(model, table) == nullptr && std::ranges::any_of(model.values, [&](const rt::Value& value) {
-           return model.tables[value.table].data.path != nullptr &&
-                  std::ranges::any_of(value.parts, [&](const rt::Part& part) {
-                    return part.kind == rt::Kind::Row && part.target == table && part.given.column >= 0;
-                  });
-         });
+  return !has_key(model, table) && std::ranges::any_of(model.values, [&](const rt::Value& value) {
+    return model.tables[value.table].data.path != nullptr &&
+           std::ranges::any_of(value.parts, [&](const rt::Part& part) {
+             return part.kind == rt::Kind::Row && part.target == table && part.given.column >= 0;
+           });
+  });
 }
 
 /// A column `id` that numbers the rows in its own way would send every link to the wrong row, unnoticed.
@@ -131,10 +138,11 @@ void check_ids(csv::Document& document, const csv::Layout& layout) {
 /// The text keys that a table was given, or enough of them for a suggestion to stay quick.
 std::vector<std::string> given_keys(const rt::Descriptor& model, const rt::Input& input, std::int32_t table) {
   constexpr std::int64_t most_keys = 100'000;
+  const std::vector<const rt::Part*> words = rt::key_words(model, table);
   std::vector<std::string> keys;
   for (const rt::TableInput& given : input) {
     for (const rt::InputColumn& column : given.columns) {
-      if (column.value != model.tables[table].key_value) continue;
+      if (&model.values[column.value].parts[column.part] != words[0]) continue;
       for (std::int64_t text = 0; text < std::min(column.texts.size(), most_keys); ++text) {
         keys.emplace_back(column.texts[text]);
       }
@@ -143,12 +151,26 @@ std::vector<std::string> given_keys(const rt::Descriptor& model, const rt::Input
   return keys;
 }
 
+/// Such as "`seller` and `buyer`".
+std::string key_fields(const rt::Descriptor& model, rt::List<std::int32_t> key) {
+  std::string text;
+  for (std::int32_t at = 0; at < key.count; ++at) {
+    text += (at == 0 ? "" : at + 1 < key.count ? ", " : " and ") + quote(model.values[key[at]].name);
+  }
+  return text;
+}
+
 void report_unknown_target(csv::Document& document, const rt::Descriptor& model, const rt::Input& input,
                            const rt::BadCell& bad, const csv::Cell& cell, const std::string& field) {
   const std::int32_t target = model.values[bad.value].parts[bad.part].target;
   const std::string entity = quote(model.tables[target].name);
-  std::string hint = key_of(model, target) == nullptr ? entity + " has no key, so a link holds an id, counted from 0"
-                                                      : csv::suggest(cell.text(), given_keys(model, input, target));
+  const rt::List<std::int32_t> key = model.tables[target].key;
+  std::string hint = entity + " has no key, so a link holds an id, counted from 0";
+  if (rt::key_words(model, target).size() > 1) {
+    hint = "write its " + key_fields(model, key) + " in one cell, with commas between them";
+  } else if (key.count > 0) {
+    hint = csv::suggest(cell.text(), given_keys(model, input, target));
+  }
   document.error(cell.raw, quote(cell.raw) + " in " + field + " names no row of " + entity, std::move(hint));
 }
 
@@ -199,6 +221,7 @@ std::vector<Message> explain_cells(const rt::Descriptor& model, const TableFile&
   const std::span<const rt::BadCell> shown = cells.first(std::min(cells.size(), csv::Document::most_errors));
   const std::map<std::int64_t, csv::Record> rows = find_rows(table.layout, shown);
 
+  const rt::List<std::int32_t> key = model.tables[file.table].key;
   for (const rt::BadCell& bad : shown) {
     const std::size_t index = std::ranges::find(parts.indices, std::pair(bad.value, bad.part)) - parts.indices.begin();
     // A key that comes from a start value has no column, and may not even be a part that a file can give.
@@ -214,8 +237,10 @@ std::vector<Message> explain_cells(const rt::Descriptor& model, const TableFile&
         break;
       case rt::BadCell::Cause::DuplicateKey:
         document.error(cell.raw,
-                       (has_column && !cell.is_blank() ? quote(cell.raw) + " in " : "the start value of ") + field +
-                           " is already the key of another row",
+                       key.count > 1
+                           ? "another row has the same " + key_fields(model, key) + ", which are the key"
+                           : (has_column && !cell.is_blank() ? quote(cell.raw) + " in " : "the start value of ") +
+                                 field + " is already the key of another row",
                        "", {cell_in(bad.other_row).raw, "that row is here"});
         break;
       case rt::BadCell::Cause::UnknownTarget:

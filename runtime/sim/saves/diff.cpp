@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "runtime/core/key_names.h"
 #include "runtime/sim/cell_text.h"
 #include "runtime/sim/data/text.h"
 #include "runtime/sim/output.h"
@@ -19,6 +20,7 @@ using rt::saves::SavedValue;
 
 /// Of one field's differences, or of the rows that one save adds to an entity.
 constexpr std::int64_t most_shown = 5;
+constexpr int most_links_in_name = 64;
 
 /// Walks two rising sequences together. `visit` takes the places of an item in each, with -1 where one lacks it.
 void merge(std::int64_t count_a, std::int64_t count_b, auto comes_first_in_a, auto comes_first_in_b, auto visit) {
@@ -74,14 +76,25 @@ struct Side {
     return text;
   }
 
-  /// `Nation[Gaul]` or `Pop[12]`.
-  [[nodiscard]] std::string row(const SavedTable& table, std::int64_t row) const {
-    std::string name = std::to_string(table.id(row));
-    if (table.key >= 0) {
-      const SavedScalar& key = table.values[table.key].scalars[0];
-      name = key.kind == rt::Kind::Text && !key.is_none(row) ? std::string(word(key, row)) : cell(key, row);
+  /// `links` counts those followed, since a damaged save's keys could lead round in a circle.
+  void add_words(const SavedTable& table, std::int64_t row, std::vector<std::string>& words, int& links) const {
+    if (table.key.empty() || links > most_links_in_name) return words.push_back(std::to_string(table.id(row)));
+    for (const std::int32_t field : table.key) {
+      const SavedScalar& key = table.values[field].scalars[0];
+      if (key.kind == rt::Kind::Row && !key.is_none(row)) {
+        add_words(save.tables[key.target], key.bits(row), words, ++links);
+      } else {
+        words.push_back(key.kind == rt::Kind::Text && !key.is_none(row) ? std::string(word(key, row)) : cell(key, row));
+      }
     }
-    return std::string(table.name.now) + '[' + name + ']';
+  }
+
+  /// `Nation[Gaul]`, `Route[Gaul,Rome]` or `Pop[12]`.
+  [[nodiscard]] std::string row(const SavedTable& table, std::int64_t row) const {
+    std::vector<std::string> words;
+    int links = 0;
+    add_words(table, row, words, links);
+    return std::string(table.name.now) + '[' + rt::join_words(words) + ']';
   }
 
   [[nodiscard]] std::string type(const SavedScalar& scalar) const {

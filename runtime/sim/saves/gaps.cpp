@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/core/given.h"
+#include "runtime/core/key_names.h"
 #include "runtime/sim/data/file.h"
 #include "runtime/sim/data/scalar.h"
 #include "runtime/sim/data/table_file.h"
@@ -44,28 +45,60 @@ std::map<PartId, Gap> find_gaps(const rt::Descriptor& model, const rt::TableInpu
 
 std::int64_t id_of(const rt::TableInput& table, std::int64_t row) { return table.ids.empty() ? row : table.ids[row]; }
 
-const rt::InputColumn* key_column(const rt::Descriptor& model, const rt::TableInput& table) {
-  const auto key = std::ranges::find(table.columns, model.tables[table.table].key_value, &rt::InputColumn::value);
-  return key == table.columns.end() ? nullptr : &*key;
-}
+/// Names rows as a link's cell does. Their links must be handles of saved rows.
+class RowNamer {
+ public:
+  RowNamer(const rt::Descriptor& model, const rt::Input& saved) : model_(model), saved_(saved) {}
+
+  /// Whether there are columns for all that the names are made of.
+  [[nodiscard]] bool has_keys(const rt::TableInput& table) const {
+    return std::ranges::all_of(model_.tables[table.table].key, [&](std::int32_t field) {
+      const auto column = std::ranges::find(table.columns, field, &rt::InputColumn::value);
+      if (column == table.columns.end()) return false;
+      const rt::Part& part = model_.values[field].parts[0];
+      return part.kind != rt::Kind::Row || (column->handles && has_keys(*rt::find_input(saved_, part.target)));
+    });
+  }
+
+  /// Empty if a field of the row's key is not given.
+  [[nodiscard]] std::optional<std::string> name(const rt::TableInput& table, std::int64_t row) const {
+    std::vector<std::string> words;
+    return add_words(table, row, words) ? std::optional(rt::join_words(words)) : std::nullopt;
+  }
+
+ private:
+  bool add_words(const rt::TableInput& table, std::int64_t row, std::vector<std::string>& words) const {
+    const rt::List<std::int32_t> key = model_.tables[table.table].key;
+    if (key.count == 0) words.push_back(std::to_string(id_of(table, row)));
+    return std::ranges::all_of(key, [&](std::int32_t field) {
+      const rt::InputColumn& column = *std::ranges::find(table.columns, field, &rt::InputColumn::value);
+      if (column.given[row] != rt::Given::Value) return false;
+      const rt::Part& part = model_.values[field].parts[0];
+      const std::int64_t number = column.cells[row].integer;
+      if (part.kind == rt::Kind::Row) return add_words(*rt::find_input(saved_, part.target), number, words);
+      words.push_back(word(part, column, number));
+      return true;
+    });
+  }
+
+  [[nodiscard]] std::string word(const rt::Part& part, const rt::InputColumn& column, std::int64_t number) const {
+    if (part.kind == rt::Kind::Enum) return model_.enums[part.target].keys[static_cast<std::int32_t>(number)];
+    if (part.kind == rt::Kind::Bool) return number != 0 ? "true" : "false";
+    return part.kind == rt::Kind::Text ? std::string(column.texts[number]) : std::to_string(number);
+  }
+
+  const rt::Descriptor& model_;
+  const rt::Input& saved_;
+};
 
 using RowsByName = std::unordered_map<std::string, std::int64_t>;
 
-/// As a link's cell names the row.
-std::string key_name(const rt::Descriptor& model, const rt::InputColumn& keys, std::int64_t row) {
-  const rt::Part& part = model.values[keys.value].parts[0];
-  const std::int64_t key = keys.cells[row].integer;
-  if (part.kind == rt::Kind::Enum) return model.enums[part.target].keys[static_cast<std::int32_t>(key)];
-  return part.kind == rt::Kind::Text ? std::string(keys.texts[key]) : std::to_string(key);
-}
-
 /// For each saved row, its row in the file or -1. They go by key if both have the keys, and else by id.
-std::vector<std::int64_t> match_rows(const rt::Descriptor& model, const rt::TableInput& saved, const TableFile& source,
-                                     const rt::TableInput& file) {
+std::vector<std::int64_t> match_rows(const rt::Descriptor& model, const RowNamer& namer, const rt::TableInput& saved,
+                                     const TableFile& source, const rt::TableInput& file) {
   std::vector<std::int64_t> matches(saved.rows, -1);
-  const rt::InputColumn* saved_keys = key_column(model, saved);
-  const rt::InputColumn* file_keys = key_column(model, file);
-  if (saved_keys == nullptr || file_keys == nullptr) {
+  const rt::List<std::int32_t> key = model.tables[file.table].key;
+  if (key.count == 0 || !namer.has_keys(saved) || !namer.has_keys(file)) {
     for (std::int64_t row = 0; row < saved.rows; ++row) {
       if (id_of(saved, row) < file.rows) matches[row] = id_of(saved, row);
     }
@@ -74,16 +107,17 @@ std::vector<std::int64_t> match_rows(const rt::Descriptor& model, const rt::Tabl
 
   RowsByName by_key;
   for (std::int64_t row = 0; row < file.rows; ++row) {
-    if (file_keys->given[row] != rt::Given::Value) continue;
-    const auto [first, is_new] = by_key.emplace(key_name(model, *file_keys, row), row);
+    const auto name = namer.name(file, row);
+    if (!name) continue;
+    const auto [first, is_new] = by_key.emplace(*name, row);
     if (is_new) continue;
-    const rt::BadCell twice{rt::BadCell::Cause::DuplicateKey, file.table, file_keys->value, 0, row, first->second};
+    const rt::BadCell twice{rt::BadCell::Cause::DuplicateKey, file.table, key[0], 0, row, first->second};
     throw Failure(ExitStatus::BadInput, explain_cells(model, source, {&twice, 1}, {}));
   }
   for (std::int64_t row = 0; row < saved.rows; ++row) {
-    if (saved_keys->given[row] != rt::Given::Value) continue;
-    const auto found = by_key.find(key_name(model, *saved_keys, row));
-    if (found != by_key.end()) matches[row] = found->second;
+    const auto name = namer.name(saved, row);
+    if (const auto found = name ? by_key.find(*name) : by_key.end(); found != by_key.end())
+      matches[row] = found->second;
   }
   return matches;
 }
@@ -92,13 +126,12 @@ std::vector<std::int64_t> match_rows(const rt::Descriptor& model, const rt::Tabl
 /// Links to a new entity, or by a new key, are left for the start to resolve.
 void resolve_links(const rt::Descriptor& model, const rt::Input& saved, rt::InputColumn& links) {
   const rt::TableInput* target = rt::find_input(saved, model.values[links.value].parts[links.part].target);
-  if (target == nullptr) return;
-  const rt::InputColumn* keys = key_column(model, *target);
-  if (keys == nullptr && model.tables[target->table].key_value >= 0) return;
+  const RowNamer namer(model, saved);
+  if (target == nullptr || !namer.has_keys(*target)) return;
 
   RowsByName handles;
-  for (std::int64_t row = 0; keys != nullptr && row < target->rows; ++row) {
-    if (keys->given[row] == rt::Given::Value) handles.emplace(key_name(model, *keys, row), row);
+  for (std::int64_t row = 0; row < target->rows; ++row) {
+    if (const auto name = namer.name(*target, row)) handles.emplace(*name, row);
   }
   if (std::ranges::none_of(handles, [](const auto& named) { return parse_int(named.first).has_value(); })) {
     for (std::int64_t row = 0; row < target->rows; ++row) handles.emplace(std::to_string(id_of(*target, row)), row);
@@ -138,12 +171,14 @@ void fill_gaps(const rt::Descriptor& model, const rt::Input& saved, rt::TableInp
   const std::string bytes = data.bytes != nullptr ? std::string(data.bytes, data.size) : read_file(data.path);
   const TableFile source{table.table, data.path, bytes};
   rt::TableInput file = read_table(model, source);
-  const std::vector<std::int64_t> rows = match_rows(model, table, source, file);
-  for (rt::InputColumn& from : file.columns) {
+  for (rt::InputColumn& column : file.columns) {
+    if (model.values[column.value].parts[column.part].kind == rt::Kind::Row) resolve_links(model, saved, column);
+  }
+  const std::vector<std::int64_t> rows = match_rows(model, RowNamer(model, saved), table, source, file);
+  for (const rt::InputColumn& from : file.columns) {
     const auto gap = gaps.find({from.value, from.part});
     if (gap == gaps.end()) continue;
     const rt::Kind kind = model.values[from.value].parts[from.part].kind;
-    if (kind == rt::Kind::Row) resolve_links(model, saved, from);
     if (!gap->second.column) {
       table.columns.push_back({from.value,
                                from.part,

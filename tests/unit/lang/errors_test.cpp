@@ -67,6 +67,7 @@ TEST_CASE("a bracket or text that is left open is shown where it starts") {
       {"node N {\n  in a\n  out b = a\n", "1:8 syntax", "`{` is never closed"},
       {"node N {\n  out a = {x: 1\n}", "2:11 syntax", "`{` is never closed"},
       {"node N {\n  (a -> b\n  c -> d\n}", "2:3 syntax", "`(` is never closed"},
+      {"key ()", "1:6 syntax", "a name"},
       {"let a = f(\"abc)", "1:11 syntax", "text is never closed"},
       {"entity E from \"e.csv {\n  in a\n}", "1:15 syntax", "text is never closed"},
   });
@@ -76,9 +77,7 @@ TEST_CASE("features that are still to come are skipped whole") {
   check_slips({
       {"view v() { out a = \"{b}\" }", "1:1 unsupported", "views"},
       {"entity E grid 4 by 4 wrap { }", "1:10 unsupported", "grids"},
-      {"entity E rows for a in A { }", "1:10 unsupported", "rows for"},
       {"link a: A? acyclic", "1:12 unsupported", "acyclic"},
-      {"key (a, b)", "1:1 unsupported", "several fields"},
       {"let a = share(1, among: (b, c))", "1:18 unsupported", "several links"},
   });
 }

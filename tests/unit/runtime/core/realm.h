@@ -162,7 +162,7 @@ constexpr Place on_line(std::int32_t line) { return {"realm.oik", "the source li
 
 /// A table with none of what a table may lack.
 inline Table plain_table(const char* name, std::int32_t line, std::int32_t rows_cell) {
-  return {name, nullptr, on_line(line), {}, rows_cell, rows_cell + 1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+  return {name, nullptr, on_line(line), {}, rows_cell, rows_cell + 1, -1, {}, -1, -1, -1, -1, -1, -1, -1, -1, -1};
 }
 
 class Realm {
@@ -231,7 +231,8 @@ class Realm {
       const std::int32_t table = list_of(tables).count;
       tables.push_back(plain_table(name, table + 1, rows_cell(table)));
     }
-    tables[Nation].key_value = Name;
+    static constexpr std::int32_t key = Name;
+    tables[Nation].key = {&key, 1};
     tables[Town].rows_value = Towns;
     tables[Person].rows_value = People;
     tables[Blocks].blocks_of = Person;

@@ -149,7 +149,7 @@ class Sketch {
   }
 
   void make_key(std::int32_t value) {
-    tables[values[value].table].key_value = value;
+    tables[values[value].table].key = {&keys.emplace_back(value), 1};
     start.push_back({Action::Index, values[value].table, -1, {}});
   }
 
@@ -235,6 +235,7 @@ class Sketch {
   std::vector<Link> links;
   std::vector<Value> values;
   std::deque<std::vector<Part>> parts;  ///< By value.
+  std::deque<std::int32_t> keys;
   std::vector<Step> start, tick, invariants;
   std::vector<Rule> rules;
   std::vector<const char*> exchanges;

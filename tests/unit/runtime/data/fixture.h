@@ -32,12 +32,11 @@ class Model {
       rt::Table& table = tables_.emplace_back();
       table.name = name;
       table.data.path = "any.csv";
-      table.key_value = -1;
     }
     for (const FieldSpec& field : fields) add(Subject, field);
-    tables_[KeyedByText].key_value = add(KeyedByText, {"name", rt::Kind::Text});
-    tables_[KeyedByInt].key_value = add(KeyedByInt, {"year", rt::Kind::Int});
-    tables_[KeyedByEnum].key_value = add(KeyedByEnum, {"good", rt::Kind::Enum});
+    add_key(KeyedByText, {"name", rt::Kind::Text});
+    add_key(KeyedByInt, {"year", rt::Kind::Int});
+    add_key(KeyedByEnum, {"good", rt::Kind::Enum});
     descriptor_.enums = {&good_, 1};
     descriptor_.tables = list(tables_);
     descriptor_.values = list(values_);
@@ -79,6 +78,10 @@ class Model {
     return static_cast<std::int32_t>(values_.size()) - 1;
   }
 
+  void add_key(TableId table, const FieldSpec& field) {
+    tables_[table].key = {&keys_.emplace_back(add(table, field)), 1};
+  }
+
   [[nodiscard]] std::string show(const rt::InputColumn& column, std::int64_t row) const {
     if (column.given[row] != rt::Given::Value) return column.given[row] == rt::Given::No ? "_" : "<none>";
     const rt::Kind kind = values_[column.value].parts[column.part].kind;
@@ -93,6 +96,7 @@ class Model {
   rt::Enum good_{"Good", {goods.data(), goods.size()}, {}};
   std::vector<rt::Table> tables_;
   std::deque<std::vector<rt::Part>> parts_;
+  std::deque<std::int32_t> keys_;
   std::vector<rt::Value> values_;
   rt::Descriptor descriptor_{};
 };

@@ -185,7 +185,7 @@ class Model {
     for (std::int32_t* cell : {&table.rows_cell, &table.stride_cell, &table.sparse_cell, &table.version_cell}) {
       *cell = cells_++;
     }
-    table.rows_value = table.key_value = table.blocks_of = table.home = -1;
+    table.rows_value = table.blocks_of = table.home = -1;
     table.handle_by_slot = table.slot_by_handle = table.dead = table.live = -1;
     table.ids = add_column(index, rt::Element::I64, rt::Lifetime::Scratch).column;
     if (index != rt::world_table) start_.push_back({rt::Action::Allocate, index, -1, {}});
@@ -229,7 +229,7 @@ class Model {
     }
     const std::string name = field.name.substr(colon + 1);
     values_.push_back({now(name), was(name), nullptr, {}, table, field.role, rt::Source::State, list(parts), {}});
-    if (field.key) tables_[table].key_value = index;
+    if (field.key) tables_[table].key = list(std::vector{index});
     if (field.kind != Kind::Row) return;
     links_.push_back({index, -1, rt::OnRemoval::Refuse});
     start_.push_back({rt::Action::Resolve, index, -1, {}});

@@ -92,8 +92,8 @@ TEST_CASE_METHOD(Small, "a damaged, foreign or newer save is refused") {
   }
   CHECK_THAT(problem(bytes + '\n'), Contains("corrupt"));
   CHECK(problem("tick,gold\n") == "this is not an Oikos save");
-  CHECK(problem(seal("any", 2)) ==
-        "this save is from a newer Oikos: it has format 2, and this one reads up to format 1");
+  CHECK(problem(seal("any", 3)) ==
+        "this save is from a newer Oikos: it has format 3, and this one reads up to format 2");
 }
 
 TEST_CASE_METHOD(Small, "a right checksum does not excuse what it covers") {
