@@ -54,13 +54,25 @@ Nodes Effects::take_given(const Storage& storage, Scalars& scalars, NodeId row) 
   return given;
 }
 
+Scalars Effects::latest(int index) {
+  const Storage& storage = layout_[index];
+  const NodeId row = graph_.row(model_.values[index].entity);
+  Scalars held;
+  for (const Keys& keys : storage.keys) {
+    const auto turn = evaluator_.ring_index(keys, keys.count - 1);
+    held.push_back(op_.clean(graph_.load(storage.leaves[held.size()].scalar(), keys, row, turn)));
+  }
+  return held;
+}
+
 void Effects::start(int index) {
   const model::Value& value = model_.values[index];
   const Storage& storage = layout_[index];
   const bool has_optional = std::ranges::any_of(storage.leaves, &Leaf::is_presence);
   if (value.definition == nullptr && !has_optional) return;
-  Scalars scalars = evaluator_.start_value(index, graph_.row(value.entity));
-  scalars = as_stored(op_, storage.leaves, scalars);
+  const bool listed = std::ranges::count(model_.entities[value.entity].listed, index) > 0;
+  Scalars scalars =
+      listed ? latest(index) : as_stored(op_, storage.leaves, evaluator_.start_value(index, graph_.row(value.entity)));
   const Nodes given = storage.given.empty() ? Nodes{} : take_given(storage, scalars, graph_.row(value.entity));
   for (std::size_t i = 0; i < scalars.size(); ++i) {
     const Node fill{.op = Op::Fill, .type = ir::Scalar::Void, .subject = value.entity, .keys = storage.keys[i]};
@@ -85,12 +97,7 @@ void Effects::latch(int index) {
   const model::Value& value = model_.values[index];
   const Storage& storage = layout_[value.target];
   Scalars scalars = as_stored(op_, storage.leaves, evaluator_.define(index));
-  Scalars old;
-  for (const Keys& keys : storage.keys) {
-    const auto latest = evaluator_.ring_index(keys, keys.count - 1);
-    old.push_back(op_.clean(graph_.load(storage.leaves[old.size()].scalar(), keys, graph_.row(value.entity), latest)));
-  }
-  keep_finite(op_, storage.leaves, scalars, old, value.span);
+  keep_finite(op_, storage.leaves, scalars, latest(value.target), value.span);
   for (std::size_t i = 0; i < scalars.size(); ++i) {
     effects_[index].push_back(
         graph_.store(storage.keys[i], scalars[i].value, evaluator_.ring_index(storage.keys[i], 0)));

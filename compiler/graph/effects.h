@@ -33,6 +33,8 @@ class Effects {
   std::vector<Decision> decide(const model::Rule& rule);
 
  private:
+  /// What was last written to a stored value of this row.
+  Scalars latest(int index);
   void start(int index);
   void list_rows(int index);
   void latch(int index);

@@ -69,6 +69,7 @@ Diagnostic& Workspace::suggest(Diagnostic& diagnostic, const std::string& name, 
 void Workspace::unknown(const ast::Name& name, std::string_view what, std::vector<std::string> candidates) {
   if (incomplete_ || entity_scopes[current_entity]->incomplete) return;
   Diagnostic& diagnostic = error(Code::UnknownName, name.span, fmt::format("unknown {} `{}`", what, name.text));
+  if (is_standard(name)) diagnostic.hint("the standard library leaves it to the model to declare this");
   suggest(diagnostic, name.text, std::move(candidates));
 }
 
