@@ -1,4 +1,4 @@
-// Sums, extremes, quantiles, choices and `fold`.
+// Sums, extremes, choices and `fold`.
 #include <algorithm>
 #include <limits>
 
@@ -17,11 +17,6 @@ Nodes values_of(const Scalars& scalars) {
   Nodes values;
   for (const Scalar& scalar : scalars) values.push_back(scalar.value);
   return values;
-}
-
-/// A Scored element is its value and then its score.
-const model::Expr& scored_within(const model::Expr& candidates) {
-  return candidates.op == model::Op::Scored ? candidates : scored_within(*candidates.operands.back());
 }
 
 }  // namespace
@@ -80,40 +75,6 @@ Scalars Evaluator::extreme(const Array& parts, const model::Type& element, bool 
       reduce(parts, {size(element), {least ? Min : Max, identity}}, [](const Scalars& terms) { return terms; }));
   for (Scalar& part : result) part.value = op_(Add, part.value, op_.zero_like(part.value));
   return result;
-}
-
-// Nothing is sorted: a bisection over the bits of a real finds the one that has enough others at or below it.
-Scalar Evaluator::quantile(const Array& parts, std::size_t key, Scalar fraction, Span span) {
-  const auto real_of = [&](NodeId rank) {
-    const NodeId negative = op_(Subtract, graph_.integer(std::numeric_limits<std::int64_t>::min()), rank);
-    return op_(RealFromBits, graph_.select(op_(Less, rank, graph_.integer(0)), negative, rank));
-  };
-  const auto split_at = [&](NodeId limit) {
-    return reduce(parts, {{Add, graph_.integer(0)}, {Min, graph_.real(infinity)}}, [&](const Scalars& element) {
-      const auto [x, fault] = element[key];
-      const NodeId within = op_(LessEqual, x, limit);
-      return Scalars{{graph_.select(within, graph_.integer(1), graph_.integer(0)), fault},
-                     {graph_.select(within, graph_.real(infinity), x), fault}};
-    });
-  };
-  const NodeId sound =
-      op_(And, op_(LessEqual, graph_.real(0), fraction.value), op_(LessEqual, fraction.value, graph_.real(1)));
-  const NodeId place = op_(Multiply, graph_.select(sound, fraction.value, graph_.real(0)),
-                           op_(ToReal, op_(Subtract, count(parts).value, graph_.integer(1))));
-  const NodeId before = op_(ToInt, op_(Floor, place));
-  const std::int64_t top = 0x7ff0'0000'0000'0000;
-  const State found = bisect(graph_.integer(-top - 1), graph_.integer(top),
-                             [&](NodeId rank) { return op_(Less, before, split_at(real_of(rank)).values[0]); });
-  const NodeId low = real_of(found.values[1]);
-  const State above = split_at(low);
-  const NodeId along = op_(Subtract, place, op_(Floor, place));
-  const NodeId exact =
-      op_(Or, op_(Equal, along, graph_.real(0)), op_(Less, op_(Add, before, graph_.integer(1)), above.values[0]));
-  const NodeId value =
-      graph_.select(exact, low, op_(Add, low, op_(Multiply, along, op_(Subtract, above.values[1], low))));
-  const NodeId fault =
-      op_.worst(op_.worst(above.fault, fraction.fault), op_.fault_when(op_(Not, sound), Cause::BadQuantile, span));
-  return {graph_.select(sound, value, graph_.real(0)), fault};
 }
 
 Scalars Evaluator::best(const Array& parts, const Expr& expr, const Env& env) {
@@ -182,43 +143,6 @@ Scalars Evaluator::any_one(const Expr& expr, const Env& env) {
   const NodeId row =
       graph_.make({source.walk == Walk::Ids ? Op::Ranked : Op::Member, ir::Scalar::Int, {position}, 0, source.subject});
   return {{present, all.keep.fault}, {row, all.keep.fault}};
-}
-
-// Each turn finds the best of those that come after the one before, by score and then by position.
-Array Evaluator::top(const Expr& expr, const Env& env) {
-  const Array parts = array(expr[0], env);
-  const Scalar wanted = scalar(expr[1], env);
-  const Scalar available = count(parts);
-  const NodeId zero_score = zero(scored_within(expr[0])[1].type)[0].value;
-  const NodeId none = graph_.integer(0);
-  const auto each = [this, parts, env, zero_score, none, &expr](NodeId turn, Nodes& previous) {
-    Nodes start = values_of(zero(expr.type.element()));
-    const std::size_t score = start.size();
-    const std::size_t place = score + 1;  // Counts from 1; 0 while there is no candidate.
-    start.insert(start.end(), {zero_score, none, none});
-    const State found = fold(parts, env, {start, op_.no_fault}, [&](const Nodes& state, const Val& item, const Env&) {
-      Scalars next = item.scalars;
-      const NodeId mine = next[score].value;
-      const NodeId position = op_(Add, state.back(), graph_.integer(1));
-      const NodeId later = op_(Or, op_(Less, mine, previous[0]),
-                               op_(And, op_(Equal, mine, previous[0]), op_(Less, previous[1], position)));
-      const NodeId open = graph_.select(op_(Equal, turn, none), op_(Equal, mine, mine), later);
-      const NodeId taken = op_(And, open, op_(Or, op_(Equal, state[place], none), op_(Less, state[score], mine)));
-      next.push_back(op_.clean(position));
-      for (std::size_t i = 0; i < next.size(); ++i) next[i].value = graph_.select(taken, next[i].value, state[i]);
-      next.push_back(op_.clean(position));
-      return next;
-    });
-    const NodeId present = op_(NotEqual, found.values[place], none);
-    previous = {graph_.select(present, found.values[score], previous[0]),
-                graph_.select(present, found.values[place], previous[1])};
-    Scalars element = with_fault({found.values, op_.no_fault});
-    element.resize(score);
-    return Array{{{present, found.fault}, {0, {found.values[place]}}, {element}}};
-  };
-  const Source turns{Walk::Numbers, 0, none, op_(Max, op_(Min, wanted.value, available.value), none)};
-  const Scalar keep{graph_.boolean(true), op_.worst(wanted.fault, available.fault)};
-  return {{keep, {}, {}, std::make_shared<const Loop>(Loop{turns, each, {zero_score, none}})}};
 }
 
 Scalars Evaluator::aggregate(const Expr& expr, const Env& env) {

@@ -1,7 +1,7 @@
 // Arrays as recipes, and the two ways to use one up: in order (fold), or in the logical order of sums (reduce).
 #include <bit>
 
-#include "compiler/graph/evaluator.h"
+#include "compiler/graph/divisions.h"
 
 namespace oikos::graph {
 namespace {
@@ -21,7 +21,7 @@ Array Evaluator::only(Array parts, Scalar keep, const Turn& turn) {
 }
 
 Array Evaluator::rows(const Source& source, Scalar keep) {
-  const auto each = [this, source](NodeId item, Nodes&) {
+  const auto each = [this, source](NodeId item) {
     const int table = graph_.table_of(source.walk, source.subject);
     const NodeId id = source.walk == Walk::Numbers ? item : graph_.id(table, item);
     return Array{{op_.clean(graph_.boolean(true)), {0, {id}}, {{op_.clean(item)}}}};
@@ -51,11 +51,10 @@ Array Evaluator::flat_map(const Array& parts, const Env& env, const std::functio
       std::ranges::move(only(map(part.element, inner), part.keep, part.turn), back_inserter(result));
       continue;
     }
-    const auto each = [this, loop = part.loop, inner, map](NodeId item, Nodes& own) {
-      return flat_map(loop->each(item, own), inner, map);
+    const auto each = [this, loop = part.loop, inner, map](NodeId item) {
+      return flat_map(loop->each(item), inner, map);
     };
-    result.push_back(
-        {part.keep, part.turn, {}, std::make_shared<const Loop>(Loop{part.loop->source, each, part.loop->start})});
+    result.push_back({part.keep, part.turn, {}, std::make_shared<const Loop>(Loop{part.loop->source, each})});
   }
   return result;
 }
@@ -119,6 +118,9 @@ Array Evaluator::array(const Expr& expr, const Env& env) {
     }
     case Is::Aggregate:
       return top(expr, env);
+    case Is::Over:
+    case Is::Split:
+      return Divisions(*this, expr, env).over_array();
     default:
       return *evaluate(expr, env).array;
   }
@@ -134,15 +136,12 @@ Evaluator::State Evaluator::fold_loop(const Loop& loop, const Env& env, const No
   const int depth = ++depth_;
   const NodeId item = graph_.item(depth);
   Nodes starts = start;
-  starts.insert(starts.end(), loop.start.begin(), loop.start.end());
+
   starts.push_back(op_.no_fault);
   Nodes carried;
   for (const NodeId value : starts) carried.push_back(graph_.carried(depth, carried.size(), graph_[value].type));
 
-  const auto first_own = carried.begin() + std::ssize(start);
-  Nodes own(first_own, carried.end() - 1);
-  State next = fold(loop.each(item, own), env, {{carried.begin(), first_own}, carried.back()}, step);
-  next.values.insert(next.values.end(), own.begin(), own.end());
+  State next = fold(loop.each(item), env, {{carried.begin(), carried.end() - 1}, carried.back()}, step);
   next.values.push_back(next.fault);
   --depth_;
 
@@ -188,8 +187,7 @@ Evaluator::State Evaluator::reduce(const Array& parts, const std::vector<Reducti
       share = with_fault(fold_loop(*part.loop, anywhere, identities, step));
     } else {
       const int depth = ++depth_;
-      Nodes none;
-      State inner = reduce(part.loop->each(graph_.item(depth), none), reductions, terms);
+      State inner = reduce(part.loop->each(graph_.item(depth)), reductions, terms);
       --depth_;
       for (std::size_t i = 0; i < identities.size(); ++i) {
         inner.values[i] = graph_.reduce(reductions[i].op, source, depth, identities[i], inner.values[i]);

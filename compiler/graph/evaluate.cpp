@@ -1,7 +1,7 @@
 // Everything but arrays and searches.
 #include <fmt/format.h>
 
-#include "compiler/graph/evaluator.h"
+#include "compiler/graph/divisions.h"
 
 namespace oikos::graph {
 namespace {
@@ -116,7 +116,7 @@ Val Evaluator::call(const Expr& expr, const Env& env) {
   const Expr& body = *expr.operands.back();
   Env inner = env;
   inner.turn = env.turn + Turn{expr.salt};
-  Nodes signature = body.has_range ? env.reached : Nodes{};
+  Nodes signature = body.conditional ? env.reached : Nodes{};
   bool repeatable = !body.draws;
   for (int i = 0; i + 1 < std::ssize(expr.operands); ++i) {
     Val argument = evaluate(expr[i], env);
@@ -372,6 +372,10 @@ Scalars Evaluator::scalars(const Expr& expr, const Env& env) {
     case Is::Aggregate:
     case Is::Fold:
       return lifted(aggregate(expr, env));
+    case Is::Among:
+      return Divisions(*this, expr, env).among_rows();
+    case Is::Over:
+      return Divisions(*this, expr, env).over_keys();
     case Is::AnyOne:
       return any_one(expr, env);
     case Is::Solve:

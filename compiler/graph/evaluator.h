@@ -28,9 +28,7 @@ struct Val {
 
 struct Loop {
   Source source;
-  /// The elements for one Item. It may carry values of its own from turn to turn, which begin as `start`.
-  std::function<Array(NodeId item, Nodes& own)> each;
-  Nodes start{};
+  std::function<Array(NodeId item)> each;  ///< The elements for one Item.
 };
 
 /// One element or a loop of them, which count only where `keep` holds.
@@ -99,6 +97,8 @@ class Evaluator {
   Scalars with_fault(const State& state);
 
  private:
+  friend class Divisions;
+
   struct Window {
     std::size_t first, count;
   };
@@ -145,16 +145,30 @@ class Evaluator {
   Scalar count(const Array& parts);
   Scalars sum(const Array& parts, const model::Type& element, Span span);
   Scalars extreme(const Array& parts, const model::Type& element, bool least);
-  Scalar quantile(const Array& parts, std::size_t key, Scalar fraction, Span span);
+
   Scalars best(const Array& parts, const Expr& expr, const Env& env);
   Scalars pick(const Array& parts, const Expr& expr, const Env& env);
   Scalars any_one(const Expr& expr, const Env& env);
-  Array top(const Expr& expr, const Env& env);
+
   Scalars maybe(Scalar present, Scalars value, const model::Type& type);
 
   // listing.cpp
   NodeId count_rows(const Array& parts);
   NodeId count_rows(const Part& part);
+
+  // lists.cpp
+  /// A list that the runtime has put in order, and the number of records that were written to it.
+  struct List {
+    NodeId list, count, fault;
+  };
+  /// Writes to the list, and gives the index after what it wrote. Its result is the argument of the service.
+  using Filler = std::function<Scalar(NodeId list, NodeId& index)>;
+  List make_list(rt::Service service, rt::Form form, const Filler& fill);
+  /// Writes the scalars of each element, `width` cells apart, and gives their fault.
+  NodeId write_all(NodeId list, NodeId& index, int width, const Array& parts, const Terms& terms);
+  NodeId cell_of(NodeId list, int width, NodeId record, int cell, ir::Scalar type = ir::Scalar::Int);
+  Scalar quantile(const Array& parts, std::size_t key, Scalar fraction, Span span);
+  Array top(const Expr& expr, const Env& env);
 
   // solve.cpp
   /// Narrows (low, high], where `holds` is false at one end and true at the other, until they are neighbours.

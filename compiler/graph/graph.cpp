@@ -87,6 +87,10 @@ void Graph::derive(Node& node) const {
     node.table = node.subject;
     node.free = node.table != rt::world_table ? 1 : 0;
   }
+  if (node.op == Op::Pack && node.subject != rt::world_table) {
+    node.table = node.subject;
+    node.free = 1;
+  }
   node.bounds = bounds_of(*this, node);
   // A row reads the world's values from where they are stored.
   for (const NodeId id : operands) {

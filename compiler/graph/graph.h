@@ -21,6 +21,12 @@ struct TooLarge {
   std::string reason;
 };
 
+/// Thrown when an expression stands where it has no meaning.
+struct Misplaced {
+  Span span;
+  std::string reason, hint;
+};
+
 /// What the code must be ready for. The JIT knows its run, and leaves out the tests for the rest.
 struct Uses {
   bool ledger = true;
@@ -46,6 +52,9 @@ class Graph {
   [[nodiscard]] int table_of(Walk walk, int subject) const;
   /// The row whose parent in `group` this is, if it is one.
   [[nodiscard]] std::optional<NodeId> child_of(NodeId parent, int group) const;
+
+  /// Whether this is the number of a list, which must be copied if it is to be stored.
+  [[nodiscard]] bool is_list(NodeId id) const;
 
   // graph.cpp
   NodeId make(Node node);
@@ -73,6 +82,8 @@ class Graph {
   NodeId at(NodeId value, NodeId row);
   /// The same, worked out there and then. Only for a small value with no loops.
   NodeId substitute(NodeId value, NodeId row);
+  /// This row's part, as the runtime gives it for Service::Divide on every row's `input`.
+  NodeId divide(int table, rt::Form form, Nodes input);
   /// options[index]
   NodeId pick(const Nodes& options, NodeId index);
 
@@ -105,6 +116,7 @@ class Graph {
   std::deque<Node> nodes_;
   std::unordered_multimap<std::uint64_t, NodeId> by_hash_;
   std::map<std::vector<double>, int> data_numbers_;
+  std::map<std::tuple<int, std::int64_t, NodeId>, int> part_columns_;
 };
 
 std::string print(const Graph& graph, NodeId id);

@@ -35,7 +35,8 @@ class Rebase {
     if ((graph_[id].free & outer_) == 0) return id;
     if (const auto found = known_.find(id); found != known_.end()) return found->second;
     Node node = graph_[id];
-    if (node.operands.empty() || node.op == Op::Ask || ++visits_ > max_lifted_nodes) return std::nullopt;
+    const bool holds = node.op == Op::Ask && node.immediate >= static_cast<int>(rt::Service::Recall);
+    if (node.operands.empty() || holds || ++visits_ > max_lifted_nodes) return std::nullopt;
     for (std::size_t i = node.op == Op::At ? 1 : 0; i < node.operands.size(); ++i) {
       const auto operand = (*this)(node.operands[i]);
       if (!operand) return std::nullopt;

@@ -36,13 +36,12 @@ NodeId Evaluator::count_rows(const Array& parts) {
 
 NodeId Evaluator::count_rows(const Part& part) {
   if (!part.loop) return graph_.integer(1);
-  if (!part.loop->start.empty()) return count({part}).value;
+  
   const Source& source = part.loop->source;
   const NodeId zero = graph_.integer(0);
   const NodeId limit = graph_.integer(too_many);
   const int depth = ++depth_;
-  Nodes none;
-  const Array inner = part.loop->each(graph_.item(depth), none);
+  const Array inner = part.loop->each(graph_.item(depth));
   const NodeId each = count_rows(inner);
   --depth_;
 

@@ -9,7 +9,12 @@ using ir::Arithmetic;
 using ir::Scalar;
 
 int Graph::table_of(Walk walk, int subject) const {
-  return walk == Walk::Numbers ? rt::world_table : walk == Walk::Members ? schema.groups[subject].table : subject;
+  return walk == Walk::Members ? schema.groups[subject].table : subject;
+}
+
+bool Graph::is_list(NodeId id) const {
+  const Node& node = (*this)[id];
+  return node.op == Op::Result && node.immediate == 0 && (*this)[node.operands[0]].walk == Walk::List;
 }
 
 Source Graph::all_rows(int table) {

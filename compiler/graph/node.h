@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/ir/arithmetic.h"
+#include "runtime/core/descriptor.h"
 
 namespace oikos::graph {
 
@@ -28,15 +29,17 @@ enum class Op : std::uint8_t {
   Data,      ///< (index) into Graph::data[immediate].
 
   // Other rows
-  Load,    ///< (row) of `keys`, or (row, index).
-  At,      ///< (node, row): its value there. Or (Pack, row, index).
+  Load,  ///< (row) of `keys`, or (row, index).
+  /// (node, row): its value there. Or (Pack, row, index); with `immediate` 1, the number of the column that holds the
+  /// Pack of every row.
+  At,
   Pack,    ///< (nodes...), stored side by side.
   Slot,    ///< (handle) in table `subject`.
   Handle,  ///< (slot) in table `subject`.
   Id,      ///< (handle) in table `subject`.
   Member,  ///< (position) in group `subject`: a slot.
   Ranked,  ///< (position) in table `subject`, by id: a slot.
-  Ask,     ///< (b) or (b, c): the rt::Service `immediate`, whose first argument is `subject`.
+  Ask,     ///< (a, b, c): the rt::Service `immediate`. With fewer operands, its first argument is `subject`.
 
   // Loops over the positions from `first` up to `end`, as `walk` says
   Reduce,   ///< (first, end, identity, term), combined by `arithmetic` in the logical order of sums.
@@ -56,6 +59,7 @@ enum class Walk : std::uint8_t {
   Slots,    ///< Of table `subject`, as they lie.
   Ids,      ///< Of table `subject`.
   Members,  ///< Of group `subject`; `first` is a Load from the parent's row.
+  List,     ///< There is one turn, whose Item is a list for it to fill. It carries that list out in place 0.
 };
 
 /// The keys `first + index * step` of a column, for each index below `count`.
@@ -109,6 +113,7 @@ struct Node {
   [[nodiscard]] bool inner() const { return free > 1 || op == Op::Iterate; }
   [[nodiscard]] bool cheap() const { return cost <= 10; }
   [[nodiscard]] bool is_loop() const { return op == Op::Reduce || op == Op::Iterate; }
+  [[nodiscard]] bool asks(rt::Service service) const { return op == Op::Ask && immediate == static_cast<int>(service); }
   [[nodiscard]] NodeId identity() const { return operands.end()[-2]; }
   [[nodiscard]] std::size_t carried() const { return (operands.size() - 3) / 2; }
 };

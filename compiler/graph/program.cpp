@@ -209,6 +209,9 @@ std::optional<Program> build_program(const model::Model& model, const Sources& s
     }
     if (request.tests) write(model.tests, program.tests);
     return program;
+  } catch (const Misplaced& error) {
+    diagnostics.emplace_back(Diagnostic{Code::Misplaced, error.span, error.reason}).hint(error.hint);
+    return std::nullopt;
   } catch (const TooLarge& limit) {
     diagnostics.push_back({Code::Limit, at, limit.reason});
     return std::nullopt;

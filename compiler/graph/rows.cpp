@@ -146,6 +146,20 @@ std::optional<NodeId> Graph::pick_stored(const Nodes& options, NodeId index) {
   return std::nullopt;
 }
 
+// The call gives 0, and is the index of the Load so that nothing reads a part before it is there.
+NodeId Graph::divide(int table, rt::Form form, Nodes input) {
+  const NodeId pack = make({.op = Op::Pack, .type = Scalar::Int, .operands = std::move(input), .subject = table});
+  const auto [entry, fresh] = part_columns_.try_emplace({table, form.bits(), pack});
+  if (fresh) {
+    entry->second = schema.add_column("parts", table, 1, rt::Element::I64, rt::Lifetime::Scratch);
+    schema.notes[entry->second].commanded = live;
+    schema.notes[entry->second].divided = true;
+  }
+  const NodeId packs = make({Op::At, Scalar::Int, {pack, integer(0), integer(0)}, 1});
+  const NodeId done = ask(rt::Service::Divide, table, {integer(form.bits()), packs, integer(entry->second)});
+  return load(Scalar::Int, {entry->second}, row(table), done);
+}
+
 NodeId Graph::pick(const Nodes& options, NodeId index) {
   if (const auto known = bits(index)) return options[*known];
   if (std::ranges::count(options, options[0]) == std::ssize(options)) return options[0];

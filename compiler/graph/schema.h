@@ -18,7 +18,8 @@ struct ColumnNote {
   bool commanded = false;  ///< A command may write it.
   bool ruled = false;      ///< A rule may write it in any tick, or a removal renumber it.
   bool latched = false;
-  int group = -1;  ///< The one that it is a part of.
+  bool divided = false;  ///< Service::Divide writes it.
+  int group = -1;        ///< The one that it is a part of.
 };
 
 rt::Element element_for(ir::Scalar type);

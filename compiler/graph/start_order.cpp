@@ -13,11 +13,12 @@ namespace {
 using model::Op;
 using model::Role;
 
-/// The entities whose rows an expression may sum.
+/// The entities whose rows an expression may sum. The world stands for the expression's own.
 class Sweeps {
  public:
   void add(const model::Expr& expr, std::set<int>& entities) {
     if (expr.op == Op::Rows) entities.insert(expr.type.core().index);
+    if (expr.op == Op::Among) entities.insert(model::world);
     const bool counts = expr.op == Op::Aggregate && expr.builtin == model::Builtin::Count && expr[0].op == Op::Rows;
     if (counts || expr.op == Op::AnyOne) return;
     for (const model::ExprPtr operand : expr.operands) {
@@ -88,6 +89,7 @@ StartOrder order_start(const model::Model& model) {
   Sweeps sweeps;
   for (std::size_t value = 0; value < swept.size(); ++value) {
     if (const model::ExprPtr definition = model.values[value].definition) sweeps.add(*definition, swept[value]);
+    if (swept[value].contains(model::world)) swept[value].insert(model.values[value].entity);
   }
   StartOrder order{std::vector(model.entities.size(), -1), {}};
   order.levels = find_levels(model, swept, order.homes).value();

@@ -116,7 +116,7 @@ Val CommandWriter::hold_array(const Array& array, const model::Type& element) {
   const NodeId width = number(std::max<std::int64_t>(std::ssize(leaves), 1));
   const NodeId count = snapshot({{op_(Quotient, filled.values[0], width), filled.fault}})[0];
 
-  const auto each = [this, leaves, list, width, moves](NodeId position, Nodes&) {
+  const auto each = [this, leaves, list, width, moves](NodeId position) {
     Scalars item;
     for (const Leaf& leaf : leaves) {
       const NodeId bits =

@@ -51,10 +51,7 @@ std::pair<NodeId, std::function<Val(NodeId)>> CommandWriter::snapshot_list(const
             [this, ends](NodeId position) { return Val{{op_.clean(op_(Add, ends[0], position))}}; }};
   }
   const std::shared_ptr<const Loop> loop = hold(value, list.type).array->front().loop;
-  return {loop->source.end, [loop](NodeId position) {
-            Nodes none;
-            return loop->each(position, none)[0].element;
-          }};
+  return {loop->source.end, [loop](NodeId position) { return loop->each(position)[0].element; }};
 }
 
 void CommandWriter::repeat(const Step& step, const Env& env) {

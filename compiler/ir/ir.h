@@ -90,6 +90,7 @@ struct Module {
   std::vector<std::vector<double>> data;
   std::vector<Function> helpers;  ///< Each calls only earlier ones.
   std::vector<Function> kernels;
+  std::int64_t lists = 0;  ///< How many places in its kernels fill a list.
 };
 
 std::string print(const Module& module);

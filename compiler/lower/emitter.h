@@ -64,6 +64,8 @@ class Emitter {
   std::vector<Write> prepare_outputs(std::optional<Value> count);
   void guard_outputs(const Nodes& outputs);
   Value alarm(Nodes faults, std::set<NodeId> reals);
+  /// What to store in `keys`: the value, or if that is a list, a copy which outlasts this row.
+  Value lasting(Value stored, graph::Keys keys, const std::function<Value()>& stamp);
   void add_writes(NodeId id, std::vector<Write>& writes);
   void fill(const Node& node, std::optional<Value> count);
   void store(const std::vector<Write>& writes, std::optional<Value> count);
@@ -81,6 +83,8 @@ class Emitter {
   Value service(rt::Service service, Value a, std::optional<Value> b = {}, std::optional<Value> c = {});
   [[nodiscard]] const schedule::Cache* cached(NodeId id) const;
   void refresh(const schedule::Cache& cache, Value row);
+  /// The number of the column that holds every row's Pack, once it is up to date.
+  Value column_of(NodeId pack);
 
   // values.cpp
   Value value(NodeId id);
@@ -113,6 +117,8 @@ class Emitter {
   const Nodes& invariants(NodeId loop);
   Frame turn(const Node& loop, Rows position, Value mask);
   void iterate(const Nodes& loops);
+  void fill_list(NodeId loop);
+  [[nodiscard]] bool has_lanes(NodeId loop);
 
   // reductions.cpp
   void reduce(const Nodes& loops);

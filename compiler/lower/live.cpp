@@ -32,6 +32,16 @@ void Emitter::write(graph::Keys keys, Value row, Value stored, std::optional<Val
   }
 }
 
+Value Emitter::column_of(NodeId pack) {
+  const schedule::Cache* cache = cached(pack);
+  if (cache == nullptr) return b_.integer(plan_.kept.at(pack).keys.column);
+  const int table = graph_[pack].table;
+  list_rows(table);
+  b_.count(b_.integer(0), columns_.cell(graph_.schema.tables[table].rows_cell, true), 1,
+           [&](Value position) { refresh(*cache, listed(table, {position}).slots); });
+  return b_.integer(cache->keys[0].column);
+}
+
 void Emitter::write_cache(NodeId id) {
   const schedule::Cache& cache = live_->caches.at(id);
   const Node& node = graph_[id];
@@ -43,7 +53,10 @@ void Emitter::write_cache(NodeId id) {
   b_.when(graph_.optimisations.cache ? stale : b_.boolean(true), [&] {
     within({0, {row}, b_.boolean(true)}, [&] {
       write_loops({id});
-      const std::vector<Value> values = node.op == Op::Iterate ? *find(id) : std::vector{value(id)};
+      std::vector<Value> values = node.op == Op::Iterate ? *find(id) : std::vector<Value>{};
+      for (const NodeId part : node.op == Op::Pack ? node.operands : Nodes(values.empty() ? 1 : 0, id))
+        values.push_back(value(part));
+      values[0] = lasting(values[0], cache.keys[0], [&] { return version; });
       for (std::size_t i = 0; i < values.size(); ++i) write(cache.keys[i], row, values[i]);
       write(cache.stamp, row, version);
     });

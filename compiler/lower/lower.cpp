@@ -97,10 +97,11 @@ class ModuleWriter {
     const std::size_t called = ir::called_size(module, kernel);
     if (called < ir::size(kernel) || called > inlining_left_) return;
     inlining_left_ -= called;
-    ir::Module wide{2 * module.width, module.data, {}, {}};
+    ir::Module wide{2 * module.width, module.data, {}, {}, module.lists};
     ir::Builder builder(ir::signature_of(kernel), wide.width, graph_.optimisations.hoist);
     Emitter(graph_, plan, wide, builder).write_kernel(number);
     module.data = wide.data;
+    module.lists = wide.lists;
     kernel = ir::interleave(wide, std::move(builder).finish(), module);
   }
 

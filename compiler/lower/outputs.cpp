@@ -138,6 +138,11 @@ void Emitter::fill(const Node& node, std::optional<Value> count) {
   });
 }
 
+Value Emitter::lasting(Value stored, graph::Keys keys, const std::function<Value()>& stamp) {
+  if (graph_.schema.columns[keys.column].lifetime != rt::Lifetime::Lists) return stored;
+  return service(rt::Service::Keep, stored, b_.integer(keys.column), stamp());
+}
+
 void Emitter::add_writes(NodeId id, std::vector<Write>& writes) {
   const Node& node = graph_[id];
   const Rows row = frame_at(0).item;
@@ -150,9 +155,12 @@ void Emitter::add_writes(NodeId id, std::vector<Write>& writes) {
                                     node.operands.size() > 1 ? std::optional(value(node.operands[1])) : std::nullopt));
     return;
   }
+  const auto stamp = [&] {
+    return b_.compute(Add, {columns_.cell(rt::epoch_cell, false), columns_.cell(rt::tick_cell, false)});
+  };
   graph::Keys keys = plan_.kept.at(id).keys;
   for (const NodeId part : node.op == Op::Pack ? node.operands : Nodes{id}) {
-    writes.push_back(columns_.write(keys, row, value(part)));
+    writes.push_back(columns_.write(keys, row, lasting(value(part), keys, stamp)));
     ++keys.first;
   }
 }

@@ -111,6 +111,11 @@ Value Emitter::unless_sparse(int table, Value usual, const std::function<Value()
 
 Value Emitter::ask(const Node& node) {
   const auto wanted = static_cast<rt::Service>(node.immediate);
+  if (node.operands.size() == 3) {
+    const Value a = value(node.operands[0]);
+    const Value b = value(node.operands[1]);
+    return service(wanted, a, b, value(node.operands[2]));
+  }
   const Value first = value(node.operands.front());
   const Value last = value(node.operands.back());
   const auto call = [&] { return service(wanted, b_.integer(node.subject), first, last); };
@@ -122,6 +127,7 @@ Value Emitter::ask(const Node& node) {
 }
 
 Value Emitter::load(const Node& node) {
+  if (node.op == Op::At && node.immediate != 0) return column_of(node.operands[0]);
   const Rows row = rows(node.operands[node.op == Op::At ? 1 : 0]);
   const std::size_t place = node.op == Op::At ? 2 : 1;
   const auto index = place < node.operands.size() ? std::optional(value(node.operands[place])) : std::nullopt;

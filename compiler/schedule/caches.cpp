@@ -23,7 +23,7 @@ class CachePlanner {
         if (!seen_.insert(id).second) continue;
         const Node& node = graph_[id];
         if (node.op == Op::At) caches_[node.operands[0]];
-        if (node.is_loop() && node.free <= 1) caches_[id];
+        if ((node.is_loop() && node.free <= 1) || node.asks(rt::Service::Divide)) caches_[id];
         open.insert(open.end(), node.operands.begin(), node.operands.end());
       }
       add(statement.body);
@@ -34,16 +34,24 @@ class CachePlanner {
     int number = 0;
     for (auto& [id, cache] : caches_) {
       const Node& node = graph_[id];
-      const auto column = [&](ir::Scalar type) {
-        const int added = schema_.add_column("cache", node.table, 1, graph::element_for(type), rt::Lifetime::Scratch);
+      const auto column = [&](ir::Scalar type, bool lists = false, int keys = 1) {
+        const int added = schema_.add_column("cache", node.table, keys, graph::element_for(type),
+                                             lists ? rt::Lifetime::Lists : rt::Lifetime::Scratch);
         schema_.notes[added].commanded = true;
         return graph::Keys{added};
       };
       cache.number = number++;
       cache.stamp = column(ir::Scalar::Int);
-      if (node.op != Op::Iterate) cache.keys.push_back(column(node.type));
-      while (node.op == Op::Iterate && cache.keys.size() < node.carried())
-        cache.keys.push_back(column(graph_[node.operands[3 + cache.keys.size()]].type));
+      if (node.op == Op::Pack) {
+        const int count = static_cast<int>(node.operands.size());
+        for (graph::Keys keys = column(node.type, false, count); keys.first < count; ++keys.first)
+          cache.keys.push_back(keys);
+      } else if (node.op == Op::Iterate) {
+        for (const NodeId start : std::span(node.operands).subspan(3, node.carried()))
+          cache.keys.push_back(column(graph_[start].type, node.walk == graph::Walk::List && cache.keys.empty()));
+      } else {
+        cache.keys.push_back(column(node.type, graph_.is_list(id)));
+      }
       find_versions(id, cache.versions);
     }
     return std::move(caches_);

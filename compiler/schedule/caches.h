@@ -11,7 +11,7 @@ namespace oikos::schedule {
 
 struct Cache {
   int number = 0;                   ///< Among the caches. Each needs only those with lower ones.
-  std::vector<graph::Keys> keys{};  ///< One, or one for each place of an Iterate.
+  std::vector<graph::Keys> keys{};  ///< One, or one for each place of an Iterate or a Pack.
   graph::Keys stamp{};              ///< For each row: the sum of `versions` when it was worked out.
   std::set<int> versions{};         ///< Cells, which only grow.
 };

@@ -30,6 +30,7 @@ class Steadiness {
   [[nodiscard]] bool column(int number) const {
     const graph::ColumnNote& note = schema_.notes[number];
     if (schema_.churns(schema_.columns[number].table)) return false;
+    if (note.divided) return true;  // A Load of it is no steadier than its index.
     if (note.group >= 0) return column(schema_.link_column(note.group));
     return schema_.columns[number].lifetime == rt::Lifetime::State && !note.latched && !note.ruled;
   }
@@ -38,6 +39,10 @@ class Steadiness {
     if (node.is_effect() || node.op == Op::Local) return false;
     if (node.op == Op::Load) return column(node.keys.column);
     if (node.op == Op::Cell && node.immediate == rt::tick_cell) return false;
+    if (node.asks(rt::Service::Divide)) {
+      const int group = rt::Form::of(*graph_.bits(node.operands[0])).group;
+      if (group >= 0) return column(schema_.groups[group].order);
+    }
     if (node.op == Op::Member) return column(schema_.groups[node.subject].order);
     return !schema_.churns(node.is_loop() ? graph_.table_of(node.walk, node.subject) : node.subject);
   }

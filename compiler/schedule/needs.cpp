@@ -57,6 +57,7 @@ const Needs& NeedsCache::operator[](NodeId id) {
   needs.work[top.table] = needs.size;
   for (const Node* loop : loops) {
     const bool blocks = graph_.schema.tables[top.table].blocks_of >= 0;
+    if (loop->walk == graph::Walk::List) continue;
     const bool each_row_once = loop->walk == graph::Walk::Members || (loop->walk != graph::Walk::Numbers && blocks);
     const int table = loop->walk == graph::Walk::Numbers ? top.table : graph_.table_of(loop->walk, loop->subject);
     needs.work[table] += std::int64_t{needs.size} * (each_row_once ? 1 : typical_turns);

@@ -81,7 +81,9 @@ class Scheduler {
     const Node& node = graph_[id];
     const int count = node.op == Op::Pack ? static_cast<int>(node.operands.size()) : 1;
     const rt::Element element = graph::element_for(node.type);
-    const rt::Lifetime lifetime = plan_.when == When::Start ? rt::Lifetime::Start : rt::Lifetime::Scratch;
+    const rt::Lifetime lifetime = graph_.is_list(id)          ? rt::Lifetime::Lists
+                                  : plan_.when == When::Start ? rt::Lifetime::Start
+                                                              : rt::Lifetime::Scratch;
     plan_.kept[id] = {owners_.at(id),
                       {graph_.schema.add_column("kept", node.table, count, element, lifetime), 0, 1, count}};
     plan_.kernels[owners_.at(id)].outputs.push_back(id);

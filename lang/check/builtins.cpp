@@ -47,6 +47,9 @@ const std::vector<Signature>& signatures() {
       {"best", Best, {"xs"}},
       {"pick", Pick, {"xs"}},
       {"top", Top, {"n", "xs"}},
+      {"share", Share, {}},
+      {"ration", Ration, {}},
+      {"split", Split, {}},
   };
   return all;
 }
@@ -205,6 +208,7 @@ ExprPtr Checker::call_builtin(const ast::Call& node, Span span, Hint hint) {
   const auto found = std::ranges::find(signatures(), node.callee.text, &Signature::name);
   if (found == signatures().end()) return nullptr;
   const Builtin builtin = found->builtin;
+  if (builtin >= Builtin::Share) return division(builtin, node, span, hint);
   const bool extreme = builtin == Builtin::Min || builtin == Builtin::Max;
   if (extreme && node.arguments.size() > 1) {
     auto [result, second] = operands(*node.arguments[0].value, *node.arguments[1].value, hint, true);

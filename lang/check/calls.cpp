@@ -225,8 +225,6 @@ ExprPtr Checker::call(const ast::Call& node, Span span, Hint hint) {
   } else if (symbol != nullptr) {
     error(Code::WrongKind, name.span, fmt::format("`{}` is {}, not a function", name.text, describe(symbol->is)))
         .hint(symbol->is == Is::NodeKind ? fmt::format("make an instance with `node name = {}(...)`", name.text) : "");
-  } else if (name.text == "share" || name.text == "ration" || name.text == "split") {
-    error(Code::Unsupported, name.span, fmt::format("`{}` is not supported yet", name.text));
   } else {
     std::vector<std::string> names = builtin_names();
     for (const Is is : {Is::Function, Is::Curve, Is::Record})

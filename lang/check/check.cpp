@@ -7,6 +7,7 @@
 #include "lang/check/declare_values.h"
 #include "lang/check/invariants.h"
 #include "lang/check/keys.h"
+#include "lang/check/payouts.h"
 #include "lang/check/values.h"
 
 namespace oikos {
@@ -35,6 +36,7 @@ model::Model check(const ast::Program& program, const Sources& sources, Diagnost
 
   space.model.order = order_values(space);
   check_invariants(space);
+  check_payouts(space);
   name_baselines(space);
   std::erase_if(space.model.order, [&](int value) { return value >= values; });
   space.model.values.resize(values);

@@ -40,6 +40,7 @@ struct Session {
   int depth = 0;
   std::map<std::pair<int, std::vector<Type>>, int> exchanges{};
   std::vector<int> open_exchanges{};
+  std::map<std::pair<Type, Type>, int> split_records{};
 };
 
 std::vector<Type> types_of(std::span<const ExprPtr> exprs);
@@ -229,6 +230,16 @@ class Checker {
   ExprPtr draw(Builtin builtin, std::string_view name, std::vector<ExprPtr> operands, Span span);
   ExprPtr aggregate(Builtin builtin, const Arguments& arguments, Span span, Hint hint);
   ExprPtr choice(Builtin builtin, const Arguments& arguments, Span span);
+
+  // divisions.cpp
+  ExprPtr division(Builtin builtin, const ast::Call& node, Span span, Hint hint);
+  [[nodiscard]] bool is_among_rows(Builtin builtin, const ast::Call& node);
+  ExprPtr among_rows(Builtin builtin, const ast::Call& node, Span span, Hint hint);
+  ExprPtr over_keys(Builtin builtin, const ast::Call& node, Span span, Hint hint);
+  ExprPtr split(const ast::Call& node, Span span);
+  ExprPtr all_numbers(ExprPtr expr);
+  /// The types of the amount and of the wants or weights.
+  std::pair<Type, Type> division_types(Builtin builtin, ExprPtr amount, ExprPtr wants, Span span, Hint hint);
 
   Session& session_;
   Workspace& space_;

@@ -38,12 +38,12 @@ Diagnostic& Checker::error(Code code, Span span, std::string message) {
 
 ExprPtr Checker::make(Expr expr) {
   expr.draws |= expr.salt != 0;
-  expr.has_range |= expr.op == Op::Range;
+  expr.conditional |= expr.op == Op::Range || expr.op == Op::Among;
   for (const ExprPtr operand : expr.operands) {
     if (operand->failed()) expr.type = {};
     expr.height = std::max(expr.height, operand->height + 1);
     expr.draws |= operand->draws;
-    expr.has_range |= operand->has_range;
+    expr.conditional |= operand->conditional;
   }
   if (expr.height > max_height) {
     error(Code::Limit, expr.span, fmt::format("with what it calls, this is nested more than {} deep", max_height));
@@ -218,6 +218,10 @@ ExprPtr Checker::expression(const ast::Expr& expr, Hint hint) {
           [&](const ast::Can& node) { return can(node.call, span); },
           [&](const ast::Generator& node) { return generator(node, span, hint); },
           [&](const ast::ArrayLiteral& node) { return array(node, span, hint); },
+          [&](const ast::Tuple&) {
+            error(Code::Misplaced, span, "only `share` and `ration` take several values in parentheses");
+            return invalid(span);
+          },
           [&](const ast::BundleLiteral& node) { return bundle(node, span, hint); },
           [&](const ast::BundleBuilder& node) { return build_bundle(node, span, hint); },
           [&](const ast::Solve& node) { return solve(node, span, hint); },

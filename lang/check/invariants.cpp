@@ -33,7 +33,8 @@ class Reaches {
     if (expr.salt != 0) return beyond("this is drawn at random");
     if (expr.op == Op::Tick) return beyond("this changes in every tick");
     const bool finds = (expr.op == Op::Find || expr.op == Op::Nth) && expr.type.core().is(Kind::Row);
-    if (finds || expr.op == Op::Rows || expr.op == Op::Members) return beyond("this reads other rows");
+    if (finds || expr.op == Op::Among || expr.op == Op::Rows || expr.op == Op::Members)
+      return beyond("this reads other rows");
     if (expr.op == Op::Read) {
       const model::Value& value = model_.values[expr.index];
       if (value.role == Role::Many || (!expr.operands.empty() && expr[0].op != Op::Self))

@@ -49,6 +49,9 @@ namespace oikos::model {
   X(Scored)    /* (element, number): what best, pick and top choose among */                            \
   X(Aggregate) /* `builtin` of (array), or of (array, argument) */                                      \
   X(AnyOne)    /* (Rows, or a read of a `many`): one at random, or none */                              \
+  X(Among)     /* (amount, want, priority, what it is among...): this row's Share or Ration */          \
+  X(Over)      /* (amount, wants) or (amount, wants, priorities): likewise, of a bundle or array */     \
+  X(Split)     /* (amount, array of Scored) */                                                          \
   X(Fold)      /* (start, array, next**), which sees the accumulator and the element */                 \
   X(Solve)     /* (low, high, condition*) */                                                            \
   X(Crossing)  /* (low, high, left*, right*) */                                                         \
@@ -62,7 +65,8 @@ namespace oikos::model {
   X(Negate) X(Not) X(And) X(Or) X(Equal) X(Less) X(LessEqual) X(Add) X(Subtract) X(Multiply) X(Divide)          \
   X(FloorDivide) X(Modulo) X(Power) X(Abs) X(Min) X(Max) X(Clamp) X(Floor) X(Ceil) X(Round) X(Sqrt) X(Exp)      \
   X(Log) X(Sin) X(Cos) X(DivideOr) X(Ord) X(Random) X(Chance) X(Uniform) X(Normal) X(Roll) X(Poisson)           \
-  X(Binomial) X(Sum) X(Count) X(Any) X(All) X(Mean) X(Quantile) X(Best) X(Pick) X(Top)
+  X(Binomial) X(Sum) X(Count) X(Any) X(All) X(Mean) X(Quantile) X(Best) X(Pick) X(Top) X(Share) X(Ration)   \
+  X(Split)
 // clang-format on
 
 #define OIKOS_ENUMERATOR(name) name,
@@ -91,11 +95,16 @@ struct Expr {
   // These cover the operands too.
   int height = 1;
   bool draws = false;
-  bool has_range = false;  ///< It has a range, which may be of any length.
+  bool conditional = false;  ///< It has a range or an Among, which must know under what conditions it is reached.
 
   const Expr& operator[](std::size_t operand) const { return *operands[operand]; }
   [[nodiscard]] bool failed() const { return type.is(Kind::Error); }
 };
+
+/// Of what best, pick, top or split go through. Each element of that is its value and then its score.
+inline const Expr& scored_within(const Expr& candidates) {
+  return candidates.op == Op::Scored ? candidates : scored_within(*candidates.operands.back());
+}
 
 /// A hash that is the same on every machine, and is never 0.
 std::uint64_t salt_of(std::string_view text, std::uint64_t earlier = 0);

@@ -177,6 +177,10 @@ Operand build_constant(Syntax constant) {
 }
 
 Operand build_item(Syntax item) {
+  if (const auto tuple = item.find(Kind::Tuple)) {
+    Parent parent;
+    return parent.finish(tuple->span(), ast::Tuple{parent.adopt_all(*tuple)});
+  }
   const Syntax element = *item.find(Kind::Expression);
   if (!item.has(Kind::For)) return build(element);
   Parent parent;

@@ -90,6 +90,14 @@ bool Tokens::touches_arguments(std::uint32_t index) const {
   return (*this)[index].kind == TokenKind::Name && (*this)[index + 1].text == "(" && gap_before(index + 1).empty();
 }
 
+bool Tokens::opens_list(std::uint32_t index) const {
+  if ((*this)[index].text != "(") return false;
+  for (std::uint32_t inner = index + 1; inner < tokens_[index].group_end; inner = after(inner)) {
+    if ((*this)[inner].text == ",") return true;
+  }
+  return false;
+}
+
 bool Tokens::is_lone_call(std::uint32_t first) const {
   const Token& opener = (*this)[first + 1];
   if ((*this)[first].kind != TokenKind::Name || opener.text != "(" || opener.breaks) return false;

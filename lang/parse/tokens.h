@@ -79,6 +79,9 @@ class Tokens {
   /// A name with a `(` straight after it, and no space between.
   [[nodiscard]] bool touches_arguments(std::uint32_t index) const;
 
+  /// A `(` with a comma of its own.
+  [[nodiscard]] bool opens_list(std::uint32_t index) const;
+
   /// Whether the step that starts here is nothing but `name(...)`, and perhaps its message.
   [[nodiscard]] bool is_lone_call(std::uint32_t first) const;
 

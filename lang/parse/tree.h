@@ -18,7 +18,7 @@ enum class Kind : std::uint8_t {
   // Types
   Type, ArrayOf, Int, Units, Factor, Per, Exponent, Keys, Optional,
   // An Expression holds operands and operators in the order written.
-  Expression, Group, Call, Array, Bundle, If, Match, Solve, Fold, Can, Member, Index, Cast,
+  Expression, Group, Tuple, Call, Array, Bundle, If, Match, Solve, Fold, Can, Member, Index, Cast,
   // Parts of expressions
   Item, Entry, Arm, For, Last, Filter, By,
   // Statements

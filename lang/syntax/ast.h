@@ -134,6 +134,11 @@ struct Generator {
 struct ArrayLiteral {
   std::vector<ExprPtr> elements;
 };
+/// `(market, good)`, after `among:`.
+struct Tuple {
+  std::vector<ExprPtr> elements;
+};
+
 struct BundleEntry {
   Name key;
   ExprPtr value;
@@ -162,7 +167,7 @@ struct Fold {
 struct Expr {
   Span span;
   std::variant<Invalid, Number, Bool, None, Self, Text, Identifier, Unary, Binary, Cast, If, Match, Member, Index, Call,
-               Can, Generator, ArrayLiteral, BundleLiteral, BundleBuilder, Solve, Fold>
+               Can, Generator, ArrayLiteral, Tuple, BundleLiteral, BundleBuilder, Solve, Fold>
       node;
 };
 

@@ -145,6 +145,7 @@ class Printer {
     put("]");
   }
   void put(const ArrayLiteral& e) { write("[", e.elements, "]"); }
+  void put(const Tuple& e) { write("(", e.elements, ")"); }
   void put(const BundleEntry& entry) { write(entry.key, ": ", entry.value); }
   void put(const BundleLiteral& e) { write("{", e.entries, "}"); }
   void put(const BundleBuilder& e) { write("{", e.key, ": ", e.value, " ", e.clause, "}"); }

@@ -12,7 +12,7 @@ Actor::Actor(State& state, Runner& runner, Faults& faults, std::function<void(st
       run_ticks_(std::move(run_ticks)),
       journal_(state.storage.integer(step_cell)),
       editor_(state, journal_),
-      verifier_(state) {}
+      verifier_(state, runner) {}
 
 void Actor::run_rules() {
   for (const Rule& rule : state_.model.rules) {
@@ -71,10 +71,7 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
   switch (service) {
     case Service::Fault:
       return fault(a, b, c);
-    case Service::FindKey:
-    case Service::FindId:
-    case Service::FindPrefix:
-      return find_row(state_, service, a, {b, c});
+
     case Service::Recall:
       return editor_.recall(subject, b);
     case Service::Members:
@@ -88,8 +85,7 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
       state_.roster.list_live(subject);
       break;
     case Service::Put:
-      lists_.put(a, b, c);
-      return b + 1;
+      return lists_.put(a, b, c);
     case Service::Get:
       return lists_.get(a, b);
     case Service::Shuffle:
@@ -125,7 +121,7 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
       if (!failure_ && !run_faulted_) fail(a, b);
       break;
     default:
-      break;
+      return runner_.answer(service, a, b, c);
   }
   return 0;
 }

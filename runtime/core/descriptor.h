@@ -64,6 +64,22 @@ enum class Service : std::uint8_t {
   FindPrefix,  ///< (table, the first fields of a key, the next): a number that stands for them all, or -1.
   List,        ///< (table, n << 32 | slot, bits): at the start, writes to `listed[n]`, unless the slot is -1. Gives 0.
 
+  // Lists, which each thread has for itself. They are numbered, grow as needed, and hold the bits of scalars.
+  Write,  ///< (list, index, bits): gives index + 1.
+  Read,   ///< (list, index): what is there. Past its end lies 0, or another list of the same records.
+  /// (list, column, stamp): the number of a copy that any thread can read, for that column to hold. It lasts until a
+  /// list is kept for that column with another stamp.
+  Keep,
+  // These three are given (list, length, Form) and give the list. They take its last cell off, as their argument n.
+  Rank,       ///< Leaves the best n records, best first. Each begins with its score, which becomes its place from 1.
+              ///< Records of zeros stand in for those whose score is not a number.
+  Select,     ///< Puts the reals that belong at places n and n + 1 there; all of them if n is -1.
+  Apportion,  ///< Divides n. Each record begins with its want or weight, which becomes its part.
+  /// (Form, input column, output column): divides amounts among a table's rows, and gives 0. The input's keys hold
+  /// each row's want or weight, or -1 if it takes no part; its amount; its priority, if ranked; and what it is among.
+  /// Only a kernel of the world or a live one calls it.
+  Divide,
+
   // The rest are for live kernels.
   Recall,     ///< (table, id): its slot, live or dead; if it is gone, a slot of no row that is marked dead.
   Members,    ///< (group, parent slot): brings that parent's `begin`, `end` and `order` up to date. `order` may move.
@@ -97,6 +113,33 @@ enum class Service : std::uint8_t {
   Fail,    ///< (site, cause): the script fails at that site. The cause, if any, is shown with it.
 };
 
+/// How a list or a table is to be ordered or divided.
+struct Form {
+  std::int32_t width = 0;   ///< The cells in a record; for a table, the values that a row is among.
+  std::int32_t group = -1;  ///< Rows are among the members of one parent in this group, too.
+  bool ration = false;
+  bool real = false;        ///< Of the amount and the parts.
+  bool ranked = false;      ///< After the want comes a priority; after a weight in a list, what settles ties.
+  bool real_ranks = false;  ///< Of the scores, the priorities, or the weights of an int amount.
+
+  [[nodiscard]] constexpr std::int64_t bits() const {
+    return std::int64_t{group + 1} << 32 | width << 4 | (ration ? 8 : 0) | (real ? 4 : 0) | (ranked ? 2 : 0) |
+           (real_ranks ? 1 : 0);
+  }
+  static constexpr Form of(std::int64_t bits) {
+    return {static_cast<std::int32_t>(bits) >> 4,
+            static_cast<std::int32_t>(bits >> 32) - 1,
+            (bits & 8) != 0,
+            (bits & 4) != 0,
+            (bits & 2) != 0,
+            (bits & 1) != 0};
+  }
+};
+
+/// The bits that stand in for a part when there is none.
+inline constexpr std::int64_t no_weights = -1;
+inline constexpr std::int64_t amounts_differ = -2;
+
 /// A thread's way back into the runtime.
 struct Worker {
   std::int64_t (*call)(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c);
@@ -113,6 +156,7 @@ enum class Lifetime : std::uint8_t {
   State,    ///< Moves with its row.
   Scratch,  ///< Written before it is read. Many are never touched, and should then cost no memory.
   Start,    ///< Scratch that is not used after the start.
+  Lists,    ///< Scratch that holds the numbers of kept lists.
 };
 
 /// Key k of slot s is element `k * stride + s`. All columns start as zeros. A column of the world's table lies in the

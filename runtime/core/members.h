@@ -40,6 +40,12 @@ class Members {
   std::int64_t count(std::int64_t parent);
   std::span<const std::int32_t> list(std::int64_t parent);
 
+  /// In a settled world: where a parent's members are listed, and the slot that is listed at each position.
+  [[nodiscard]] std::pair<std::int32_t, std::int32_t> positions(std::int64_t parent) const {
+    return {begin_[parent], end_[parent]};
+  }
+  [[nodiscard]] RowMap slot_by_position() const { return {lie_in_order() ? nullptr : order_.data()}; }
+
  private:
   /// How a parent's list is out of date.
   struct Backlog {

@@ -11,12 +11,6 @@ constexpr std::int64_t chunks_per_thread = 16;
 
 std::int64_t divide_up(std::int64_t amount, std::int64_t by) { return (amount + by - 1) / by; }
 
-std::int64_t write_listed(const Storage& storage, std::int64_t table, std::int64_t place, std::int64_t bits) {
-  const List<Location> listed = storage.model().tables[static_cast<std::int32_t>(table)].listed;
-  if (place >= 0) storage.strip(listed[static_cast<std::int32_t>(place >> 32)]).set(place & INT32_MAX, {bits});
-  return 0;
-}
-
 }  // namespace
 
 Runner::Runner(State& state, std::int32_t threads, std::int64_t chunk_operations)
@@ -26,48 +20,56 @@ Runner::Runner(State& state, std::int32_t threads, std::int64_t chunk_operations
       kernels_(state.model.kernels),
       chunk_operations_(chunk_operations),
       contexts_(threads, Context{{serve}, this}),
-      pool_(threads) {}
+      services_(state, threads,
+                [this](std::int64_t count, std::int64_t operations, const Services::Work& work) {
+                  spread(count, static_cast<double>(operations), work);
+                }),
+      pool_(threads) {
+  for (std::int32_t thread = 0; thread < threads; ++thread) contexts_[thread].thread = thread;
+}
 
 std::int64_t Runner::serve(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c) {
   auto& context = static_cast<Context&>(*self);
-  const Runner& runner = *context.runner;
-  const State& state = runner.state_;
-  if (static_cast<Service>(service) == Service::List) return write_listed(state.storage, a, b, c);
-  if (static_cast<Service>(service) != Service::Fault) return find_row(state, static_cast<Service>(service), a, {b, c});
+  if (static_cast<Service>(service) == Service::Fault) return context.runner->fault(context, a, b, c);
+  return context.runner->services_.answer(context.thread, static_cast<Service>(service), a, b, c);
+}
 
-  const Severity severity = state.model.sites[static_cast<std::int32_t>(b)].severity;
+std::int64_t Runner::fault(Context& context, std::int64_t guard, std::int64_t site, std::int64_t slot) const {
+  const Severity severity = state_.model.sites[static_cast<std::int32_t>(site)].severity;
   if (severity == Severity::Refusal) return 0;
-  Fault fault = fault_at(state, a, b, c);
-  fault.error = severity == Severity::Error || (severity == Severity::Broken && runner.strict_);
-  if (!runner.excused_ &&
-      (runner.filter_ == nullptr || (*runner.filter_)(state.model.guards[fault.guard], fault.row))) {
+  Fault fault = fault_at(state_, guard, site, slot);
+  fault.error = severity == Severity::Error || (severity == Severity::Broken && strict_);
+  if (!excused_ && (filter_ == nullptr || (*filter_)(state_.model.guards[fault.guard], fault.row))) {
     context.faults.add(fault);
   }
   return 1;
 }
 
 void Runner::run_table(const Step& step) {
-  const std::int64_t rows = storage_.rows(step.other);
-  if (rows == 0) return;
   const Stopwatch stopwatch(timings_, timings_.kernels[step.subject]);
+  double operations = 0;
+  for (const Cost& cost : step.costs) operations += static_cast<double>(storage_.rows(cost.table)) * cost.operations;
   const Kernel kernel = kernels_[step.subject];
-  Cell* cells = storage_.cells();
-  const std::int64_t size = chunk_rows(step);
-  if (size >= rows) return kernel(cells, 0, rows, &contexts_.front());
-
-  run_on_pool(divide_up(rows, size), [&](std::int32_t chunk, std::int32_t thread) {
-    kernel(cells, chunk * size, std::min(rows, (chunk + 1) * size), &contexts_[thread]);
+  spread(storage_.rows(step.other), operations, [&](std::int64_t first, std::int64_t end, std::int32_t thread) {
+    kernel(storage_.cells(), first, end, &contexts_[thread]);
   });
   for (std::int32_t thread = 1; thread <= pool_.started(); ++thread) {
     if (contexts_[thread].faults.count > 0) faults().merge(std::exchange(contexts_[thread].faults, {}));
   }
 }
 
-std::int64_t Runner::chunk_rows(const Step& step) const {
-  const std::int64_t rows = storage_.rows(step.other);
+template <class Work>
+void Runner::spread(std::int64_t rows, double operations, const Work& work) {
+  if (rows == 0) return;
+  const std::int64_t size = chunk_rows(rows, operations);
+  if (size >= rows) return work(0, rows, 0);
+  run_on_pool(divide_up(rows, size), [&](std::int32_t chunk, std::int32_t thread) {
+    work(chunk * size, std::min(rows, (chunk + 1) * size), thread);
+  });
+}
+
+std::int64_t Runner::chunk_rows(std::int64_t rows, double operations) const {
   const std::int64_t threads = pool_.threads();
-  double operations = 0;
-  for (const Cost& cost : step.costs) operations += static_cast<double>(storage_.rows(cost.table)) * cost.operations;
   if (threads == 1 || operations < 2.0 * chunk_operations_) return rows;
 
   // Whole cache lines where there are rows enough, else whole vectors, else an even split.

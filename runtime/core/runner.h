@@ -7,19 +7,12 @@
 
 #include "runtime/core/faults.h"
 #include "runtime/core/pool.h"
-#include "runtime/core/state.h"
+#include "runtime/core/services.h"
 
 namespace oikos::rt {
 
 /// Whether a fault of this guard, in the row with this handle, is wanted. Any thread may ask.
 using FaultFilter = std::function<bool(const Guard& guard, std::int64_t row)>;
-
-/// Answers Service::FindKey, FindId or FindPrefix, which any kernel may call.
-inline std::int64_t find_row(const State& state, Service service, std::int64_t table, KeyPair name) {
-  const auto index = static_cast<std::int32_t>(table);
-  if (service == Service::FindId) return state.roster.find(index, name.first);
-  return service == Service::FindKey ? state.keys.find(index, name) : state.keys.find_prefix(index, name);
-}
 
 class Runner {
  public:
@@ -49,6 +42,11 @@ class Runner {
     for (std::int32_t job = 0; job < jobs; ++job) work(job);
   }
 
+  /// Answers a live kernel's call of a service that any kernel may call, other than Service::Fault.
+  std::int64_t answer(Service service, std::int64_t a, std::int64_t b, std::int64_t c) {
+    return services_.answer(0, service, a, b, c);
+  }
+
   /// The faults of all threads.
   [[nodiscard]] Faults& faults() { return contexts_.front().faults; }
 
@@ -66,7 +64,8 @@ class Runner {
 
  private:
   struct alignas(cache_line) Context : Worker {
-    const Runner* runner;
+    Runner* runner;
+    std::int32_t thread = 0;
     Faults faults{};
   };
 
@@ -77,8 +76,12 @@ class Runner {
   }
 
   static std::int64_t serve(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c);
+  std::int64_t fault(Context& context, std::int64_t guard, std::int64_t site, std::int64_t slot) const;
   void run_table(const Step& step);
-  [[nodiscard]] std::int64_t chunk_rows(const Step& step) const;
+  /// As Services::Spread.
+  template <class Work>
+  void spread(std::int64_t rows, double operations, const Work& work);
+  [[nodiscard]] std::int64_t chunk_rows(std::int64_t rows, double operations) const;
 
   const State& state_;
   Storage& storage_;
@@ -89,6 +92,7 @@ class Runner {
   bool excused_ = false;
   bool strict_ = false;
   std::vector<Context> contexts_;  ///< One for each thread.
+  Services services_;
   Pool pool_;
 };
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/core/runner.h"
-
 namespace oikos::rt {
 
-Verifier::Verifier(State& state)
-    : Worker{serve}, state_(state), kernels_(state.model.tables.count), is_param_(state.model.columns.count) {
+Verifier::Verifier(State& state, Runner& runner)
+    : Worker{serve},
+      state_(state),
+      runner_(runner),
+      kernels_(state.model.tables.count),
+      is_param_(state.model.columns.count) {
   for (const Step& step : state.model.invariants) kernels_[step.other].push_back(step.subject);
   for (const Value& value : state.model.values) {
     if (value.role != Role::Param) continue;
@@ -63,7 +65,7 @@ void Verifier::run(std::int32_t table, std::int64_t begin, std::int64_t end) {
 std::int64_t Verifier::serve(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c) {
   auto& verifier = static_cast<Verifier&>(*self);
   if (static_cast<Service>(service) != Service::Fault) {
-    return find_row(verifier.state_, static_cast<Service>(service), a, {b, c});
+    return verifier.runner_.answer(static_cast<Service>(service), a, b, c);
   }
   verifier.consider(a, b, c);
   return 0;

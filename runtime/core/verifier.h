@@ -8,7 +8,7 @@
 
 #include "runtime/core/faults.h"
 #include "runtime/core/journal.h"
-#include "runtime/core/state.h"
+#include "runtime/core/runner.h"
 
 namespace oikos::rt {
 
@@ -19,7 +19,7 @@ struct Breach {
 
 class Verifier : Worker {
  public:
-  explicit Verifier(State& state);
+  Verifier(State& state, Runner& runner);
 
   /// Of several breaches, it gives the one with the earliest step.
   std::optional<Breach> verify(std::span<const Change> changes);
@@ -37,6 +37,7 @@ class Verifier : Worker {
   void consider(std::int64_t guard, std::int64_t site, std::int64_t slot);
 
   State& state_;
+  Runner& runner_;
   std::vector<std::vector<std::int32_t>> kernels_;  ///< By table.
   std::vector<bool> is_param_;                      ///< By column.
   std::vector<Written> written_;                    ///< Falling, with only the last step for each row.

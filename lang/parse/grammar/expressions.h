@@ -15,11 +15,15 @@ struct For : Node<Kind::For, Is<"for">, MustName, MustBe<"in">, Expression, opt<
 struct Generated : seq<Expression, opt<plus<For>, opt<Node<Kind::By, Is<"by">, Expression>>>> {};
 struct Item : Node<Kind::Item, Generated> {};
 
-struct SeveralGroups
-    : Unsupported<"grouping by several links is not supported yet", Is<"among">, Is<":">, Is<"(">, AnyName, Is<",">> {};
+/// The parentheses of `among: (a, b)` are known from those of `among: (a).b` by their comma.
+struct AtTuple {
+  static bool match(Cursor& in) { return in.tokens.opens_list(in.place.token); }
+};
+struct Among : Node<Kind::Item, at<Is<"among">, Is<":">, AtTuple>, Name, Is<":">,
+                    Node<Kind::Tuple, Parentheses<List<Expression>>>> {};
 struct NamedWithEquals
     : Mistake<"an argument is named with `:`, not `=`", "write `name: value`, or `==` to compare", AnyName, Is<"=">> {};
-struct Argument : sor<SeveralGroups, NamedWithEquals, Node<Kind::Item, opt<Name, Is<":">>, Generated>> {};
+struct Argument : sor<Among, NamedWithEquals, Node<Kind::Item, opt<Name, Is<":">>, Generated>> {};
 struct Arguments : Parentheses<List<Argument>> {};
 
 struct Entry

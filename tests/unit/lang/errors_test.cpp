@@ -78,7 +78,6 @@ TEST_CASE("features that are still to come are skipped whole") {
       {"view v() { out a = \"{b}\" }", "1:1 unsupported", "views"},
       {"entity E grid 4 by 4 wrap { }", "1:10 unsupported", "grids"},
       {"link a: A? acyclic", "1:12 unsupported", "acyclic"},
-      {"let a = share(1, among: (b, c))", "1:18 unsupported", "several links"},
   });
 }
 

@@ -1,0 +1,45 @@
+// Divides one amount among some claims: the meaning of `share`, `ration` and `split` wherever they need an order.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runtime/core/descriptor.h"
+
+namespace oikos::rt {
+
+/// Reals are given by their bits. Amounts and wants are finite and not negative, and no priority is a NaN.
+struct Claim {
+  std::int64_t want;      ///< Or weight. It becomes the part.
+  std::int64_t priority;  ///< Only for a ration.
+  std::int32_t tie;       ///< Of equal remainders, the lowest gets a leftover.
+  std::int32_t place;     ///< The caller's own.
+};
+
+/// An int that is ordered as the number with these bits is.
+inline std::int64_t rank_of(std::int64_t bits, bool real) { return real && bits < 0 ? INT64_MIN - bits : bits; }
+
+class Apportioner {
+ public:
+  /// Reals are summed in the order of the claims.
+  void divide(Form form, std::int64_t amount, std::span<Claim> claims);
+
+ private:
+  __extension__ using Wide = unsigned __int128;
+
+  struct Leftover {
+    Wide remainder;
+    Claim* claim;
+  };
+
+  template <class Number, class Total>
+  void ration(Number amount, std::span<Claim> claims);
+  void pro_rata(double amount, double total, std::span<Claim* const> claims);
+  void pro_rata(std::int64_t amount, Wide total, std::span<Claim* const> claims);
+
+  std::vector<Claim*> open_;
+  std::vector<Leftover> leftovers_;
+};
+
+}  // namespace oikos::rt
