@@ -36,7 +36,7 @@ NodeId Evaluator::count_rows(const Array& parts) {
 
 NodeId Evaluator::count_rows(const Part& part) {
   if (!part.loop) return graph_.integer(1);
-  
+
   const Source& source = part.loop->source;
   const NodeId zero = graph_.integer(0);
   const NodeId limit = graph_.integer(too_many);

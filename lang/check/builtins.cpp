@@ -135,10 +135,21 @@ ExprPtr Checker::draw(Builtin builtin, std::string_view name, std::vector<ExprPt
   }
 }
 
+bool Checker::is_generic() const {
+  const auto is_open_port = [](const ast::Statement& statement) {
+    const auto* value = std::get_if<ast::ValueDecl>(&statement.node);
+    const auto* array = value != nullptr && value->type ? std::get_if<ast::ArrayType>(&value->type->node) : nullptr;
+    return value != nullptr && value->role == ast::Role::In && (!value->type || (array != nullptr && !array->element));
+  };
+  return called_at_ != Span{} || (scope_.kind != nullptr && std::ranges::any_of(scope_.kind->body, is_open_port));
+}
+
 ExprPtr Checker::aggregate(Builtin builtin, const Arguments& arguments, Span span, Hint hint) {
   ExprPtr values = expression(*arguments[0], builtin == Builtin::Count ? nullptr : hint);
   if (values->type.is(Kind::Optional) && values->type.element().is(Kind::Bundle)) values = required(values);
-  const bool never_empty = values->type.is(Kind::Bundle);
+  // Where a bundle could as well have been passed, a single value stands for a bundle of one.
+  const bool lone = (values->type.is_number() || values->type.is(Kind::Bool)) && is_generic();
+  const bool never_empty = lone || values->type.is(Kind::Bundle);
   if (never_empty) values = make({Op::Elements, array_of(values->type.leaf()), values->span, {values}});
   if (!values->type.is(Kind::Array)) return mismatch(values, "an array, a bundle or a generator");
 

@@ -73,6 +73,8 @@ class Checker {
   /// These report a value, or the keys of a bundle, of another kind.
   ExprPtr numbers(ExprPtr expr);
   ExprPtr bools(ExprPtr expr);
+  /// The join of their types, or of the `part` of each. Reports those that disagree.
+  Type agree(const std::vector<ExprPtr>& exprs, Span span, const std::function<Type(const Type&)>& part = {});
 
   // names.cpp
   ExprPtr read(int value, ExprPtr row, Span span);
@@ -149,8 +151,6 @@ class Checker {
   ExprPtr mismatch(ExprPtr expr, std::string_view wanted);
   ExprPtr single(ExprPtr expr);
   ExprPtr plain(ExprPtr expr, std::string_view function);
-  /// The join of their types, or of the `part` of each. Reports those that disagree.
-  Type agree(const std::vector<ExprPtr>& exprs, Span span, const std::function<Type(const Type&)>& part = {});
   ExprPtr cast(const ast::Cast& node, Span span);
 
   // names.cpp
@@ -228,6 +228,8 @@ class Checker {
   ExprPtr call_builtin(const ast::Call& node, Span span, Hint hint);
   ExprPtr scalar_builtin(Builtin builtin, std::string_view name, std::vector<ExprPtr> operands, Span span);
   ExprPtr draw(Builtin builtin, std::string_view name, std::vector<ExprPtr> operands, Span span);
+  /// Whether this is within a function or a node that has a parameter or port with no type.
+  [[nodiscard]] bool is_generic() const;
   ExprPtr aggregate(Builtin builtin, const Arguments& arguments, Span span, Hint hint);
   ExprPtr choice(Builtin builtin, const Arguments& arguments, Span span);
 

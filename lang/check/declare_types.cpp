@@ -228,7 +228,11 @@ Type resolve_type(Workspace& space, const ast::TypeExpr& type) {
     Type element = resolve_element(space, *bundle->element, "a bundle");
     if (const auto keys = space.expect_global(bundle->keys, Is::Enum)) resolved = bundle_of(*keys, std::move(element));
   } else if (const auto* array = std::get_if<ast::ArrayType>(&type.node)) {
-    resolved = array_of(resolve_element(space, *array->element, "an array"));
+    if (array->element) resolved = array_of(resolve_element(space, *array->element, "an array"));
+    if (!array->element) {
+      space.error(Code::CannotInfer, type.span, "only an `in` port can leave open what its array holds")
+          .hint("name the type, as in `[real]`; or give no type, and it is inferred");
+    }
   } else {
     resolved = optional_of(resolve_element(space, *std::get<ast::OptionalType>(type.node).element, "an optional"));
   }

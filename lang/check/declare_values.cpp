@@ -242,7 +242,11 @@ class Declarer {
     Plan& plan = space_.plans[index];
     plan.declaration = &declaration;
     if (scope.kind == nullptr && !including_.empty()) plan.include = including_.back();
-    if (declaration.type) plan.type = resolve_type(space_, *declaration.type);
+    if (declaration.type) {
+      const auto* array = std::get_if<ast::ArrayType>(&declaration.type->node);
+      const bool open = *role == Role::In && array != nullptr && !array->element;
+      plan.type = open ? array_of({Kind::None}) : resolve_type(space_, *declaration.type);
+    }
     if (declaration.value && *role != Role::In) plan.formulas.push_back({declaration.value.get(), &scope, span});
     if (declaration.column) space_.model.values[index].header = declaration.column->text;
     if (declaration.was) space_.model.values[index].was = scope.path + declaration.was->text;

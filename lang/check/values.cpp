@@ -35,7 +35,9 @@ class ValueChecker {
     if (!session_.pending.empty()) return;
     value_.definition = definition;
     if (value_.role == Role::Rows) plan_.type = Type{Kind::Int};
-    value_.type = plan_.type ? *plan_.type : definition != nullptr ? definition->type : Type{};
+    value_.type = plan_.type && !plan_.is_open_array() ? *plan_.type
+                  : definition != nullptr              ? definition->type
+                                                       : Type{};
     check_storage();
   }
 
@@ -127,12 +129,31 @@ class ValueChecker {
     return own_.make({Op::Concat, array, value_.span, parts});
   }
 
+  /// Whole literals make ints, which serve wherever reals do.
+  Type infer_array() {
+    if (plan_.scope->kind != nullptr && plan_.scope->made_at == Span{}) return {};
+    std::vector<ExprPtr> edges;
+    edges.reserve(plan_.formulas.size());
+    for (const Formula& formula : plan_.formulas) {
+      edges.push_back(evaluate(formula, nullptr, [](Checker& checker, ExprPtr expr) {
+        return expr->type.is(Kind::Array) ? checker.make({Op::Zero, expr->type.element(), expr->span}) : expr;
+      }));
+    }
+    Type element = edges.empty() ? Type{.kind = Kind::Int, .bare = true} : own_.agree(edges, edges.back()->span);
+    if (element.core().whole)
+      element = element.with_core({.kind = Kind::Int, .unit = element.core().unit, .bare = element.core().bare});
+    return array_of(element);
+  }
+
   ExprPtr computed() {
     const ast::ValueDecl* declaration = plan_.declaration;
     if (plan_.formulas.empty() && declaration->value) {
       plan_.formulas.push_back({declaration->value.get(), plan_.scope, declaration->value->span});
     }
-    if (plan_.type && plan_.type->is(Kind::Array)) return gather(*plan_.type);
+    if (plan_.type && plan_.type->is(Kind::Array)) {
+      const Type array = plan_.is_open_array() ? infer_array() : *plan_.type;
+      return array.is(Kind::Array) ? gather(array) : invalid();
+    }
     if (plan_.formulas.empty()) return invalid();
     // What flows into a port that nothing is known to feed could be of any type.
     if (value_.role == Role::In && !plan_.type && plan_.scope->kind != nullptr && plan_.scope->made_at == Span{}) {

@@ -174,7 +174,7 @@ class Wirer {
     model::Value& value = space_.model.values[memory];
     value.name = space_.model.values[port].name + "~";
     value.delay = edge.after ? delay(*edge.after) : 1;
-    plan.type = is_array(into) ? into.type->element() : into.type;
+    if (!into.is_open_array()) plan.type = is_array(into) ? into.type->element() : into.type;
     if (is_array(into)) {
       value.name +=
           fmt::format("{} {} {}", ast::print(*edge.source), edge.init ? ast::print(*edge.init) : "", value.delay);

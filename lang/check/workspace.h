@@ -117,6 +117,9 @@ struct Plan {
   int amount = -1;                          ///< For the parts of a `conserve`: what is conserved,
   int first = -1;                           ///< and its first value.
   Progress progress = Progress::Untouched;
+
+  /// A port of the type `[]`, whose edges say what it holds.
+  [[nodiscard]] bool is_open_array() const { return type && type->is(Kind::Array) && type->element().is(Kind::None); }
 };
 
 struct Workspace {

@@ -60,7 +60,9 @@ ast::TypePtr build(Syntax type, int wrappers);
 /// The part before any `[Keys]` and `?`.
 ast::TypePtr build_element(Syntax type, int wrappers) {
   const Syntax first = type[0];
-  if (first.kind() == Kind::ArrayOf) return make_type(first.span(), ast::ArrayType{build(first[0], wrappers + 1)});
+  if (first.kind() == Kind::ArrayOf) {
+    return make_type(first.span(), ast::ArrayType{first.has(Kind::Type) ? build(first[0], wrappers + 1) : nullptr});
+  }
   if (const auto inner = first.kind() == Kind::Units ? parenthesised(first) : std::nullopt) {
     return build(*inner, wrappers);
   }

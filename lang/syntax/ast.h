@@ -42,7 +42,7 @@ struct BundleType {
   Name keys;
 };
 struct ArrayType {
-  TypePtr element;
+  TypePtr element;  ///< Null for `[]`.
 };
 struct OptionalType {
   TypePtr element;

@@ -87,7 +87,7 @@ class Printer {
     }
     write(*element, keys);
   }
-  void put(const ArrayType& type) { write("[", type.element, "]"); }
+  void put(const ArrayType& type) { type.element ? write("[", type.element, "]") : write("[]"); }
   void put(const OptionalType& type) {
     const bool twice = std::holds_alternative<OptionalType>(type.element->node);
     write(type.element, twice ? " ?" : "?");

@@ -19,7 +19,7 @@ struct Suffix
 /// `Clause` tells a word after `int` from the name of its unit.
 template <class Units, class Clause>
 struct TypeWith : Must<Node<Kind::Type,
-                            sor<Node<Kind::ArrayOf, Brackets<Type>>,
+                            sor<Node<Kind::ArrayOf, Brackets<sor<at<Is<"]">>, Type>>>,
                                 seq<Node<Kind::Int, Is<"int">>, opt<not_at<Clause>, Units>>, Units>,
                             star<Suffix>>,
                        "a type"> {};
