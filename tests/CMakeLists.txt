@@ -20,7 +20,7 @@ oikos_unit_test(core runtime/core oikos_core)
 oikos_unit_test(data runtime/data oikos_data)
 oikos_unit_test(sim runtime/sim oikos_sim)
 oikos_unit_test(saves runtime/saves oikos_sim)
-oikos_unit_test(syntax lang oikos_syntax)
+oikos_unit_test(syntax lang oikos_check)
 oikos_unit_test(backends compiler/backends oikos_jit oikos_emit oikos_math ${CMAKE_DL_LIBS})
 oikos_unit_test(math compiler/math oikos_jit oikos_math)
 

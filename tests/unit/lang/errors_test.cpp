@@ -91,7 +91,7 @@ TEST_CASE("each broken statement keeps its name and spares its neighbours") {
 
 TEST_CASE("a program is incomplete when a name may have been lost") {
   const std::string text = GENERATE("a = 1", "lett a = 1", "let tax rate = 1", "let a = 1 let b = 2", "use trade",
-                                    "include P", "node N {\nin a\nlet b = 1", "use std.nothing");
+                                    "include P Q", "node N {\nin a\nlet b = 1", "use std.nothing");
   CHECK(Parsed(text).program.incomplete);
 }
 

@@ -43,7 +43,7 @@ std::vector<emit::Source> half_model() {
   const char* const empty = "";
   const rt::Place place{"half.oik", "out half = tick / 2", 1, 5, 4};
   const rt::Table world{
-      "World", nullptr, place, {}, rt::reserved_cells, rt::reserved_cells + 1, -1, -1, -1, -1, -1, -1, -1,
+      "World", nullptr, place, {}, rt::reserved_cells, rt::reserved_cells + 1, -1, {}, -1, -1, -1, -1, -1,
       -1,      -1,      -1,    -1};
   const rt::Column column{rt::world_table, half_cell, 1, rt::Element::F64, rt::Lifetime::Scratch, -1};
   const rt::Part part{"", {}, -1, rt::Kind::Real, false, -1, {0, 0}, {}, {}};

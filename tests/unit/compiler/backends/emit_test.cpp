@@ -82,9 +82,9 @@ TEST_CASE("a descriptor comes through whole, whatever its texts hold") {
   const std::array texts{"", text};
   const std::array enums{rt::Enum{"Good", list(texts), {&texts[1], 1}}, rt::Enum{"Empty", {}, {}}};
   const std::array tables{
-      rt::Table{"World", nullptr, place, {}, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13},
-      rt::Table{"Empty", "Old", place, {"empty.csv", "", 0}, 0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1},
-      rt::Table{text, text, place, {text, bytes.data(), 512}, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0, 0, 0, 0}};
+      rt::Table{"World", nullptr, place, {}, 1, 2, 3, {}, 5, 6, 7, 8, 9, 10, 11, 12, 13},
+      rt::Table{"Empty", "Old", place, {"empty.csv", "", 0}, 0, 0, 0, {}, 0, 0, 0, 0, -1, -1, -1, -1, -1},
+      rt::Table{text, text, place, {text, bytes.data(), 512}, 8, 7, 6, {}, 4, 3, 2, 1, 0, 0, 0, 0, 0}};
   const std::array columns{rt::Column{1, 2, 3, rt::Element::F64, rt::Lifetime::Start, 4}};
   const std::array groups{rt::Group{1, 2, 3, 4, 5, 6}};
   const std::array links{rt::Link{1, -1, rt::OnRemoval::Cascade}};
