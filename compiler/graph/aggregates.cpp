@@ -40,28 +40,32 @@ Scalar Evaluator::count(const Array& parts) {
                            [&](const Scalars&) { return Scalars{op_.clean(graph_.integer(1))}; }))[0];
 }
 
-// Ints are summed in halves, which cannot overflow, so that whether the total does is no matter of order.
+// A sum of ints wraps. Beside it goes a sum of their high halves, which cannot, and which shows whether the total
+// overflows whatever the order. Where the terms are known to be small, nothing uses that one.
 Scalars Evaluator::sum(const Array& parts, const model::Type& element, Span span) {
   if (element.leaf().is(Kind::Real)) {
     return with_fault(
         reduce(parts, {size(element), {Add, graph_.real(0)}}, [](const Scalars& terms) { return terms; }));
   }
   const NodeId half = graph_.integer(32);
-  const NodeId low_bits = graph_.integer(0xffff'ffff);
-  const State halves = reduce(parts, {2 * size(element), {Add, graph_.integer(0)}}, [&](const Scalars& terms) {
-    Scalars split;
-    for (const auto& [value, fault] : terms) {
-      split.insert(split.end(), {{op_(ShiftRightSigned, value, half), fault}, {op_(And, value, low_bits), fault}});
-    }
-    return split;
+  const State sums = reduce(parts, {2 * size(element), {Add, graph_.integer(0)}}, [&](const Scalars& terms) {
+    Scalars pairs;
+    for (const Scalar& term : terms)
+      pairs.insert(pairs.end(), {term, {op_(ShiftRightSigned, term.value, half), term.fault}});
+    return pairs;
   });
   Scalars totals;
-  for (std::size_t i = 0; i < halves.values.size(); i += 2) {
-    const NodeId high = op_(Add, halves.values[i], op_(ShiftRight, halves.values[i + 1], half));
-    const NodeId total = op_(Or, op_(ShiftLeft, high, half), op_(And, halves.values[i + 1], low_bits));
+  for (std::size_t i = 0; i < sums.values.size(); i += 2) {
+    const NodeId total = sums.values[i];
+    if (!graph_[total].bounds.reach_an_end()) {
+      totals.push_back({total, sums.fault});
+      continue;
+    }
+    const NodeId lows = op_(Subtract, total, op_(ShiftLeft, sums.values[i + 1], half));
+    const NodeId high = op_(Add, sums.values[i + 1], op_(ShiftRight, lows, half));
     const Scalar result = op_.saturate(total, op_(NotEqual, op_(ShiftRightSigned, total, half), high),
                                        op_(Less, high, graph_.integer(0)), span);
-    totals.push_back({result.value, op_.worst(halves.fault, result.fault)});
+    totals.push_back({result.value, op_.worst(sums.fault, result.fault)});
   }
   return totals;
 }

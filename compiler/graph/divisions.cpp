@@ -33,11 +33,11 @@ Divisions::Divisions(Evaluator& evaluator, const model::Expr& expr, const Enviro
 Scalar Divisions::sound(Scalar number, Cause cause, Span span) const {
   const NodeId zero = op_.zero_like(number.value);
   const bool real = graph_[zero].type == ir::Scalar::Real;
-  if (!real && graph_[number.value].bounds.low >= 0) return number;
+
   NodeId holds = op_(LessEqual, zero, number.value);
   if (real) holds = op_(And, holds, op_.finite(number.value));
   // Adding 0 makes -0 into 0.
-  return {graph_.select(holds, op_(Add, number.value, zero), zero),
+  return {real ? graph_.select(holds, op_(Add, number.value, zero), zero) : op_(Max, number.value, zero),
           op_.worst(number.fault, op_.fault_when(op_(Not, holds), cause, span))};
 }
 
@@ -164,6 +164,7 @@ Scalars Divisions::among_rows() {
       if (form.group != lot.group) input.push_back(lot.parent);
       form.width = static_cast<int>(input.size()) - (form.ranked ? 3 : 2);
       part = part_of(graph_.divide(env_.entity, form, std::move(input)), op_.worst(amount.fault, want.fault));
+      if (form.ration && !form.real) graph_.within(part.value, {0, graph_[want.value].bounds.high});
     }
     part.fault = op_.worst(part.fault, priority.fault);
     parts.push_back(op_.choose({lot.takes_part, lot.fault}, part, op_.clean(op_.zero_like(part.value))));

@@ -91,7 +91,7 @@ void Graph::derive(Node& node) const {
     node.table = node.subject;
     node.free = 1;
   }
-  node.bounds = bounds_of(*this, node);
+  narrow(node, bounds_of(*this, node));
   // A row reads the world's values from where they are stored.
   for (const NodeId id : operands) {
     if (node.closed() || !(*this)[id].closed()) node.cost = std::min(costly, node.cost + (*this)[id].cost);
@@ -101,7 +101,7 @@ void Graph::derive(Node& node) const {
 NodeId Graph::make(Node node) {
   const std::uint64_t key = hash(node);
   for (auto [entry, end] = by_hash_.equal_range(key); entry != end; ++entry) {
-    if (identity((*this)[entry->second]) == identity(node)) return entry->second;
+    if (identity((*this)[entry->second]) == identity(node)) return within(entry->second, node.bounds);
   }
   if (nodes_.size() == max_nodes) throw TooLarge{fmt::format("the model comes to more than {} operations", max_nodes)};
   derive(node);
@@ -118,6 +118,14 @@ NodeId Graph::compute(Arithmetic op, Nodes operands) {
   const ir::Simpler simpler = ir::simplify(op, scalar, std::span(known).first(operands.size()));
   if (simpler.operand) return operands[*simpler.operand];
   if (simpler.bits) return constant(result_type(op, scalar), *simpler.bits);
+  if (scalar == ir::Scalar::Int && operands.size() == 2) {
+    const Bounds a = (*this)[operands[0]].bounds;
+    const Bounds b = (*this)[operands[1]].bounds;
+    const bool chooses = op == Arithmetic::Min || op == Arithmetic::Max;
+    if (const auto holds = compare(chooses ? Arithmetic::LessEqual : op, a, b))
+      return chooses ? operands[*holds == (op == Arithmetic::Min) ? 0 : 1] : boolean(*holds);
+    if (chooses && b.high <= a.low) return operands[op == Arithmetic::Min ? 1 : 0];
+  }
   const bool idempotent = op == Arithmetic::Select || op == Arithmetic::Max || op == Arithmetic::Min ||
                           op == Arithmetic::And || op == Arithmetic::Or;
   if (idempotent && operands.back() == operands[operands.size() - 2]) return operands.back();
@@ -127,6 +135,13 @@ NodeId Graph::compute(Arithmetic op, Nodes operands) {
   }
   return hoisted(
       {.op = Op::Compute, .type = result_type(op, scalar), .operands = std::move(operands), .arithmetic = op});
+}
+
+NodeId Graph::within(NodeId id, Bounds bounds) {
+  Node& node = nodes_[static_cast<std::size_t>(id)];
+  narrow(node, bounds);
+  if (node.op == Op::At && node.operands.size() == 2) within(node.operands[0], bounds);
+  return id;
 }
 
 NodeId Graph::math(lower::MathFunction function, ir::Scalar type, Nodes operands) {

@@ -65,6 +65,8 @@ class Graph {
   NodeId cell(int number) { return make({Op::Cell, ir::Scalar::Int, {}, number}); }
   NodeId compute(ir::Arithmetic op, Nodes operands);
   NodeId select(NodeId condition, NodeId a, NodeId b) { return compute(ir::Arithmetic::Select, {condition, a, b}); }
+  /// Notes bounds that the node has wherever it is used, and that its operands do not show.
+  NodeId within(NodeId id, Bounds bounds);
   NodeId math(lower::MathFunction function, ir::Scalar type, Nodes operands);
   NodeId lookup(std::vector<double> table, NodeId index);
 

@@ -3,7 +3,6 @@
 
 #include "compiler/graph/evaluator.h"
 #include "compiler/graph/storing.h"
-#include "runtime/core/storage.h"
 
 namespace oikos::graph {
 namespace {

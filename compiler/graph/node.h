@@ -76,6 +76,8 @@ struct Keys {
 struct Bounds {
   std::int64_t low = std::numeric_limits<std::int64_t>::min();
   std::int64_t high = std::numeric_limits<std::int64_t>::max();
+
+  [[nodiscard]] bool reach_an_end() const { return low == Bounds{}.low || high == Bounds{}.high; }
 };
 
 inline constexpr int max_loop_depth = 62;

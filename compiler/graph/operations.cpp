@@ -105,36 +105,64 @@ Scalar Operations::saturate(NodeId value, NodeId overflows, NodeId negative, Spa
 
 Scalar Operations::divide_ints(bool remainder, NodeId a, NodeId b, Span span) {
   auto& op = *this;
-  if (graph[a].bounds.low >= 0 && graph[b].bounds.low > 0) return clean(op(remainder ? Remainder : Quotient, a, b));
+  const Bounds dividend = graph[a].bounds;
+  const Bounds divisor = graph[b].bounds;
+  if (const auto known = static_cast<std::uint64_t>(divisor.low); graph.bits(b) > 0 && std::has_single_bit(known)) {
+    return clean(remainder ? op(And, a, graph.integer(divisor.low - 1))
+                           : op(ShiftRightSigned, a, graph.integer(std::countr_zero(known))));
+  }
   const NodeId zero = graph.integer(0);
+  if (dividend.low >= 0 && divisor.low >= 0) {
+    return zero_when(op(Equal, b, zero), op(remainder ? Remainder : Quotient, a, b), Cause::DivisionByZero, span);
+  }
   const NodeId quotient = op(Quotient, a, b);
   const NodeId left = op(Subtract, a, op(Multiply, quotient, b));
-  const NodeId rounded_up = op(And, op(NotEqual, left, zero), op(Less, op(Xor, left, b), zero));
+  const NodeId rounded_up =
+      divisor.low > 0 ? op(Less, left, zero) : op(And, op(NotEqual, left, zero), op(Less, op(Xor, left, b), zero));
   const NodeId value = remainder ? graph.select(rounded_up, op(Add, left, b), left)
                                  : graph.select(rounded_up, op(Subtract, quotient, graph.integer(1)), quotient);
+  if (graph.bits(b) > 0) {
+    const Bounds quotients{dividend.low / divisor.low - 1, dividend.high / divisor.low};
+    return clean(graph.within(value, remainder ? Bounds{0, divisor.low - 1} : quotients));
+  }
   const Scalar by_minus_one = remainder ? clean(zero) : of_ints(Builtin::Negate, a, a, span);
   return choose(clean(op(Equal, b, graph.integer(-1))), by_minus_one,
                 zero_when(op(Equal, b, zero), value, Cause::DivisionByZero, span));
 }
 
+Scalar Operations::checked(ir::Arithmetic which, NodeId a, NodeId b, Span span) {
+  auto& op = *this;
+  const NodeId value = op(which, a, b);
+  const auto [bounds, exact] = reach_of(which, graph[a].bounds, graph[b].bounds);
+  if (exact) return clean(value);
+  const auto negative = [&](NodeId number) { return op(Less, number, graph.integer(0)); };
+  // Where one operand's sign is known, a result that has wrapped lies on the wrong side of the other.
+  if (which == Add && graph[a].bounds.low >= 0) std::swap(a, b);
+  const bool signed_b = graph[b].bounds.low < 0;
+  Scalar result{};
+  if (which == Multiply) {
+    const NodeId sign = bounds.low >= 0 ? graph.boolean(false) : negative(op(Xor, a, b));
+    result = saturate(value, op(MultiplyOverflows, a, b), sign, span);
+  } else if (which == Add) {
+    result = saturate(value, signed_b ? negative(op(And, op(Xor, a, value), op(Xor, b, value))) : op(Less, value, a),
+                      negative(b), span);
+  } else {
+    result = saturate(value, signed_b ? negative(op(And, op(Xor, a, b), op(Xor, a, value))) : op(Less, a, value),
+                      signed_b ? negative(a) : graph.boolean(true), span);
+  }
+  return {graph.within(result.value, bounds), result.fault};
+}
+
 Scalar Operations::of_ints(Builtin builtin, NodeId a, NodeId b, Span span) {
   auto& op = *this;
   const auto negative = [&](NodeId value) { return op(Less, value, graph.integer(0)); };
-  for (const auto& [known, plain] :
-       {std::pair(Builtin::Add, Add), {Builtin::Subtract, Subtract}, {Builtin::Multiply, Multiply}}) {
-    if (builtin == known && exact_bounds(plain, graph[a].bounds, graph[b].bounds)) return clean(op(plain, a, b));
-  }
   switch (builtin) {
-    case Builtin::Add: {
-      const NodeId sum = op(Add, a, b);
-      return saturate(sum, negative(op(And, op(Xor, a, sum), op(Xor, b, sum))), negative(b), span);
-    }
-    case Builtin::Subtract: {
-      const NodeId difference = op(Subtract, a, b);
-      return saturate(difference, negative(op(And, op(Xor, a, b), op(Xor, a, difference))), negative(a), span);
-    }
+    case Builtin::Add:
+      return checked(Add, a, b, span);
+    case Builtin::Subtract:
+      return checked(Subtract, a, b, span);
     case Builtin::Multiply:
-      return saturate(op(Multiply, a, b), op(MultiplyOverflows, a, b), negative(op(Xor, a, b)), span);
+      return checked(Multiply, a, b, span);
     case Builtin::Negate:
       return of_ints(Builtin::Subtract, graph.integer(0), a, span);
     case Builtin::Abs:

@@ -77,6 +77,7 @@ class Operations {
 
  private:
   Scalar zero_when(NodeId wrong, NodeId value, Cause cause, Span span);
+  Scalar checked(ir::Arithmetic which, NodeId a, NodeId b, Span span);
   Scalar of_ints(model::Builtin builtin, NodeId a, NodeId b, Span span);
   Scalar divide_ints(bool remainder, NodeId a, NodeId b, Span span);
   Scalar of_reals(model::Builtin builtin, NodeId a, NodeId b, Span span);

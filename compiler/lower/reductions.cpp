@@ -44,7 +44,9 @@ std::map<NodeId, Value> Emitter::sum_up(const Nodes& sums, Value first, Value en
   };
   std::map<NodeId, Value> totals;
   if (packed.empty()) {
-    const Value rest = take_full(first, end);
+    // Where nothing is stored, the last vector may be a full one.
+    const bool stores = graph_[sums[0]].is_effect();
+    const Value rest = take_full(first, rows > 1 && !stores ? b_.compute(Subtract, {end, b_.integer(1)}) : end);
     if (rows > 1) take(rest, b_.compute(Subtract, {end, rest}));
   } else {
     const Value next = b_.variable(first);

@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <tuple>
+
 
 #include "runtime/core/hasher.h"
 
 namespace oikos::rt {
 namespace {
 
-template <class Number, class Total>
-Total total_of(std::span<const Claim> claims) {
-  Total total = 0;
-  for (const Claim& claim : claims) total += std::bit_cast<Number>(claim.want);
-  return total;
-}
+constexpr std::size_t few = 8;
 
 /// Scales real weights by one power of two to ints, which is exact but for what lies below 2^-62 of the greatest.
 void make_whole(std::span<Claim> claims) {
@@ -33,38 +28,36 @@ void make_whole(std::span<Claim> claims) {
 }  // namespace
 
 void Apportioner::divide(Form form, std::int64_t amount, std::span<Claim> claims) {
-  if (form.ration) {
-    for (Claim& claim : claims) claim.priority = rank_of(claim.priority, form.real_ranks);
-    return form.real ? ration<double, double>(std::bit_cast<double>(amount), claims)
-                     : ration<std::int64_t, Wide>(amount, claims);
-  }
-  open_.clear();
-  for (Claim& claim : claims) {
-    if (claim.want != 0) open_.push_back(&claim);
-  }
-  if (open_.empty()) {
+  if (form.real) return divide<double, double>(form, std::bit_cast<double>(amount), claims);
+  if (!form.ration && form.real_ranks) make_whole(claims);
+  divide<std::int64_t, Wide>(form, amount, claims);
+}
+
+template <class Number, class Total>
+void Apportioner::divide(Form form, Number amount, std::span<Claim> claims) {
+  Total total = 0;
+  for (const Claim& claim : claims) total += std::bit_cast<Number>(claim.want);
+  if (form.ration && total <= static_cast<Total>(amount)) return;
+  if (total == 0) {
     for (Claim& claim : claims) claim.want = amount != 0 ? no_weights : 0;
-  } else if (form.real) {
-    pro_rata(std::bit_cast<double>(amount), total_of<double, double>(claims), open_);
+  } else if (form.ration && form.ranked) {
+    for (Claim& claim : claims) claim.priority = rank_of(claim.priority, form.real_ranks);
+    by_priority<Number, Total>(amount, claims);
   } else {
-    if (form.real_ranks) make_whole(claims);
-    pro_rata(amount, total_of<std::int64_t, Wide>(claims), open_);
+    pro_rata(amount, total, claims);
   }
 }
 
 // Nothing is sorted. Like a quickselect, each round tries one priority as that at which the amount runs out.
 template <class Number, class Total>
-void Apportioner::ration(Number amount, std::span<Claim> claims) {
-  Total left = amount;
-  if (total_of<Number, Total>(claims) <= left) return;
-  open_.resize(claims.size());
-  std::ranges::transform(claims, open_.begin(), [](Claim& claim) { return &claim; });
-  std::span<Claim*> open = open_;
+void Apportioner::by_priority(Total amount, std::span<Claim> claims) {
+  open_.assign(claims.begin(), claims.end());
+  std::span<Claim> open = open_;
   const auto keep = [&](const auto& holds) {
     std::size_t kept = 0;
-    for (Claim* claim : open) {
+    for (const Claim claim : open) {
       open[kept] = claim;
-      kept += holds(claim->priority) ? 1 : 0;
+      kept += holds(claim.priority) ? 1 : 0;
     }
     open = open.first(kept);
   };
@@ -72,57 +65,66 @@ void Apportioner::ration(Number amount, std::span<Claim> claims) {
   std::int64_t last = 0;  // No lower priority gets anything.
   while (!open.empty()) {
     const std::uint64_t fraction = Hasher().add(open.size()).value() >> 32U;
-    const std::int64_t tried = open[fraction * open.size() >> 32U]->priority;
+    const std::int64_t tried = open[fraction * open.size() >> 32U].priority;
     Total ahead = 0;
     Total level = 0;
-    for (const Claim* claim : open) {
-      ahead += std::bit_cast<Number>(claim->want & -static_cast<std::int64_t>(claim->priority > tried));
-      level += std::bit_cast<Number>(claim->want & -static_cast<std::int64_t>(claim->priority == tried));
+    for (const Claim& claim : open) {
+      ahead += std::bit_cast<Number>(claim.want & -static_cast<std::int64_t>(claim.priority > tried));
+      level += std::bit_cast<Number>(claim.want & -static_cast<std::int64_t>(claim.priority == tried));
     }
-    last = ahead > left ? tried + 1 : tried;
-    if (ahead > left) {
+    last = ahead > amount ? tried + 1 : tried;
+    if (ahead > amount) {
       keep([&](std::int64_t priority) { return priority > tried; });
-    } else if (left -= ahead; level > left) {
-      keep([&](std::int64_t priority) { return priority == tried; });
-      pro_rata(static_cast<Number>(left), level, open);
-      break;
-    } else {
-      left -= level;
+    } else if (amount -= ahead; level <= amount) {
+      amount -= level;
       keep([&](std::int64_t priority) { return priority < tried; });
+    } else {
+      keep([&](std::int64_t priority) { return priority == tried; });
+      pro_rata(static_cast<Number>(amount), level, open);
+      break;
     }
   }
-  for (Claim& claim : claims) claim.want &= -static_cast<std::int64_t>(claim.priority >= last);
+  auto cut = open.begin();
+  for (Claim& claim : claims) {
+    if (claim.priority == last && cut != open.end()) claim.want = (cut++)->want;
+    claim.want &= -static_cast<std::int64_t>(claim.priority >= last);
+  }
 }
 
 // Rounding must not give a claim more than it wants.
-void Apportioner::pro_rata(double amount, double total, std::span<Claim* const> claims) {
-  for (Claim* claim : claims) {
-    const auto want = std::bit_cast<double>(claim->want);
+void Apportioner::pro_rata(double amount, double total, std::span<Claim> claims) {
+  for (Claim& claim : claims) {
+    const auto want = std::bit_cast<double>(claim.want);
     const double part = amount * want / total;
-    claim->want = std::bit_cast<std::int64_t>(amount < total && !(part < want) ? want : std::abs(part));
+    claim.want = std::bit_cast<std::int64_t>(amount < total && !(part < want) ? want : std::abs(part));
   }
 }
 
-void Apportioner::pro_rata(std::int64_t amount, Wide total, std::span<Claim* const> claims) {
-  if (claims.size() == 1) {
-    claims[0]->want = amount;
-    return;
-  }
-  leftovers_.clear();
+void Apportioner::pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims) {
+  if (leftovers_.size() < claims.size()) leftovers_.resize(claims.size());
+  const std::span leftovers = std::span(leftovers_).first(claims.size());
   std::int64_t left = amount;
-  for (Claim* claim : claims) {
-    const Wide product = static_cast<Wide>(amount) * static_cast<std::uint64_t>(claim->want);
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    const Wide product = Wide{static_cast<std::uint64_t>(amount)} * static_cast<std::uint64_t>(claims[i].want);
     const bool narrow = (product | total) >> 64U == 0;
-    const Wide part =
-        narrow ? static_cast<std::uint64_t>(product) / static_cast<std::uint64_t>(total) : product / total;
-    leftovers_.push_back({product - part * total, claim});
-    left -= claim->want = static_cast<std::int64_t>(part);
+    const auto part = static_cast<std::uint64_t>(
+        narrow ? static_cast<std::uint64_t>(product) / static_cast<std::uint64_t>(total) : product / total);
+    // A total is below 2^93, so there is room beneath a remainder for what settles ties.
+    leftovers[i] = {(product - part * total) << 32U | ~static_cast<std::uint32_t>(claims[i].tie), &claims[i]};
+    left -= claims[i].want = static_cast<std::int64_t>(part);
   }
-  if (left == 0) return;
-  std::ranges::nth_element(leftovers_, leftovers_.begin() + left, [](const Leftover& a, const Leftover& b) {
-    return std::tie(b.remainder, a.claim->tie, a.claim) < std::tie(a.remainder, b.claim->tie, b.claim);
-  });
-  for (const Leftover& leftover : std::span(leftovers_).first(left)) ++leftover.claim->want;
+  if (claims.size() <= few) {
+    for (const Leftover& own : leftovers) {
+      std::int64_t ahead = 0;
+      for (const Leftover& other : leftovers) ahead += own.remainder < other.remainder + (&other < &own ? 1 : 0) ? 1 : 0;
+      own.claim->want += ahead < left ? 1 : 0;
+    }
+  } else if (left > 0) {
+    std::ranges::nth_element(leftovers, leftovers.begin() + left, [](const Leftover& a, const Leftover& b) {
+      return a.remainder != b.remainder ? a.remainder > b.remainder : a.claim < b.claim;
+    });
+    for (const Leftover& leftover : leftovers.first(left)) ++leftover.claim->want;
+  }
 }
 
 }  // namespace oikos::rt

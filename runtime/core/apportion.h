@@ -13,7 +13,7 @@ namespace oikos::rt {
 struct Claim {
   std::int64_t want;      ///< Or weight. It becomes the part.
   std::int64_t priority;  ///< Only for a ration.
-  std::int32_t tie;       ///< Of equal remainders, the lowest gets a leftover.
+  std::int32_t tie;       ///< Of equal remainders, the lowest gets a leftover, and then the first.
   std::int32_t place;     ///< The caller's own.
 };
 
@@ -34,11 +34,13 @@ class Apportioner {
   };
 
   template <class Number, class Total>
-  void ration(Number amount, std::span<Claim> claims);
-  void pro_rata(double amount, double total, std::span<Claim* const> claims);
-  void pro_rata(std::int64_t amount, Wide total, std::span<Claim* const> claims);
+  void divide(Form form, Number amount, std::span<Claim> claims);
+  template <class Number, class Total>
+  void by_priority(Total amount, std::span<Claim> claims);
+  static void pro_rata(double amount, double total, std::span<Claim> claims);
+  void pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims);
 
-  std::vector<Claim*> open_;
+  std::vector<Claim> open_;
   std::vector<Leftover> leftovers_;
 };
 

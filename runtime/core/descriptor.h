@@ -49,6 +49,9 @@ inline constexpr std::int32_t world_table = 0;
 /// Kernels read up to this many slots past a table's last row, even in an empty table. Those slots hold zeros,
 /// or what rows once held; no column ever shrinks, so a stale slot or position is still safe to read.
 inline constexpr std::int64_t max_lanes = 8;
+/// The most rows in one table.
+inline constexpr std::int64_t max_rows = 1'000'000'000;
+
 /// The rows in one block of a sum over a whole table.
 inline constexpr std::int64_t block_rows = 4096;
 

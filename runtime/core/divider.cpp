@@ -1,17 +1,27 @@
 #include "runtime/core/divider.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
 namespace oikos::rt {
 namespace {
 
+constexpr std::size_t few = 16;
+
 bool same_keys(const Division& division, std::int64_t a, std::int64_t b) {
-  for (std::int64_t key = 0; key < division.form.width; ++key) {
-    if (division.keys[key * division.stride + a] != division.keys[key * division.stride + b]) return false;
-  }
-  return true;
+  std::int64_t differences = 0;
+  const std::int64_t* key = division.keys;
+  for (std::int32_t left = division.form.width; left > 0; --left, key += division.stride)
+    differences |= key[a] ^ key[b];
+  return differences == 0;
+}
+
+/// The bits of numbers that are not negative are ordered as the numbers are. This stops at 2^63.
+std::uint64_t add_wants(bool real, std::uint64_t a, std::uint64_t b) {
+  return real ? std::bit_cast<std::uint64_t>(std::bit_cast<double>(a) + std::bit_cast<double>(b))
+              : std::min(a + b, std::uint64_t{1} << 63U);
 }
 
 std::uint64_t hash_keys(const Division& division, std::int64_t slot) {
@@ -92,13 +102,53 @@ void Divider::divide_lots(Divider& sorter, const Division& division, std::int64_
   }
 }
 
+// Most rations have enough for all. One pass into a few buckets shows which may not, as two lots in one bucket only
+// seem to want more. Only those are then picked out.
+void Divider::divide_few(const Division& division) {
+  const std::size_t count = claims_.size();
+  std::array<Bucket*, few> buckets;
+  for (std::size_t i = 0; i < count; ++i) {
+    Bucket& bucket = *(buckets[i] = &buckets_[hash_keys(division, claims_[i].place) >> (64 - bucket_bits)]);
+    bucket.claims |= 1U << i;
+    bucket.amount = division.amounts[claims_[i].place];
+    bucket.wanted = add_wants(division.form.real, bucket.wanted, claims_[i].want);
+  }
+  std::uint32_t open = division.form.ration ? 0 : (1U << count) - 1;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Bucket& bucket = *buckets[i];
+    const bool doubtful = static_cast<int>(bucket.wanted > static_cast<std::uint64_t>(bucket.amount)) |
+                          static_cast<int>(bucket.amount != division.amounts[claims_[i].place]);
+    open |= bucket.claims & -static_cast<std::uint32_t>(doubtful);
+    division.parts[claims_[i].place] = claims_[i].want;
+  }
+  while (open != 0) {
+    const int first = std::countr_zero(open);
+    std::array<Claim, few> lot;
+    std::size_t size = 0;
+    for (std::uint32_t left = open & buckets[first]->claims; left != 0; left &= left - 1) {
+      const Claim& claim = claims_[std::countr_zero(left)];
+      if (!same_keys(division, claim.place, claims_[first].place)) continue;
+      lot[size++] = claim;
+      open &= ~(left & -left);
+    }
+    divide(division, std::span(lot).first(size));
+  }
+  for (std::size_t i = 0; i < count; ++i) *buckets[i] = {};
+}
+
 void Divider::divide_families(const State& state, const Division& division, std::int64_t first, std::int64_t end) {
   const Members& members = state.links.group(division.form.group);
+  const RowMap slot_of = members.slot_by_position();
   for (std::int64_t parent = first; parent < end; ++parent) {
     const auto [begin, stop] = members.positions(parent);
-    list(division, begin, stop, members.slot_by_position());
-    sort(division);
-    divide_lots(*this, division, 0, std::ssize(ends_));
+    list(division, begin, stop, slot_of);
+    if (claims_.empty()) continue;
+    if (claims_.size() <= few) {
+      divide_few(division);
+    } else {
+      sort(division);
+      divide_lots(*this, division, 0, std::ssize(ends_));
+    }
   }
 }
 

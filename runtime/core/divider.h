@@ -1,6 +1,7 @@
 // Divides amounts among the rows of a table: Service::Divide, for one thread.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -32,15 +33,26 @@ class Divider {
   void divide_lots(Divider& sorter, const Division& division, std::int64_t first, std::int64_t end);
 
  private:
+  static constexpr int bucket_bits = 6;
+
+  struct Bucket {
+    std::uint64_t wanted;
+    std::int64_t amount;   ///< That of its last claim.
+    std::uint32_t claims;  ///< A bit for each.
+  };
+
   /// Lists the claims of `slot_of(position)` for each position, but for the rows that take no part.
   template <class SlotOf>
   void list(const Division& division, std::int64_t first, std::int64_t end, SlotOf slot_of);
+
   void sort(const Division& division);
+  void divide_few(const Division& division);
   void divide(const Division& division, std::span<Claim> claims);
 
   Apportioner apportioner_;
   std::vector<Claim> listed_, sorted_;
   std::span<Claim> claims_;
+  std::array<Bucket, 1U << bucket_bits> buckets_{};
   std::vector<std::int32_t> ends_;  ///< Of each lot, in `claims_`.
   std::vector<std::int32_t> lots_by_hash_, lots_, first_slots_;
 };

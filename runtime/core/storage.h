@@ -13,9 +13,6 @@
 
 namespace oikos::rt {
 
-/// The most rows in one table.
-inline constexpr std::int64_t max_rows = 1'000'000'000;
-
 constexpr std::size_t size_of(Element element) {
   if (element == Element::U8) return 1;
   return element == Element::I32 ? 4 : 8;
