@@ -164,6 +164,7 @@ Scalars Divisions::among_rows() {
       if (form.group != lot.group) input.push_back(lot.parent);
       form.width = static_cast<int>(input.size()) - (form.ranked ? 3 : 2);
       part = part_of(graph_.divide(env_.entity, form, std::move(input)), op_.worst(amount.fault, want.fault));
+      // Whatever its column holds, a row of this table once wanted at least that.
       if (form.ration && !form.real) graph_.within(part.value, {0, graph_[want.value].bounds.high});
     }
     part.fault = op_.worst(part.fault, priority.fault);

@@ -54,7 +54,9 @@ class Emitter {
       std::function<void(Rows position, Value mask, std::optional<Value> count, const std::function<void()>& add)>;
 
   // kernel.cpp
-  void write_rows(Value first, Value end, Frame frame);
+  void write_row(Value slot, Value end, Frame frame, bool lanes);
+  Value has_many_members(Value slot);
+  void write_rows(Value first, Value end, const Frame& frame);
   void write_runs(Frame frame);
   void write_family(const Nodes& carries, const Frame& family);
   /// The slots of one parent's members, or of one block.
@@ -122,6 +124,7 @@ class Emitter {
 
   // reductions.cpp
   void reduce(const Nodes& loops);
+  void reduce_side_by_side(const Nodes& loops);
   /// The totals of Reduces or Carries over the same positions, which are taken `rows` at a time.
   std::map<NodeId, Value> sum_up(const Nodes& sums, Value first, Value end, int rows, const Visit& visit);
 

@@ -9,18 +9,47 @@ using enum ir::Arithmetic;
 using ir::Scalar;
 using ir::Value;
 
+void Emitter::write_row(Value slot, Value end, Frame frame, bool lanes) {
+  const Value count = b_.compute(Subtract, {end, slot});
+  frame.item = {slot, lanes};
+  if (lanes) frame.mask = b_.compute(Less, {b_.iota(), count});
+  within(frame, [&] { store_up_to(prepare_outputs(count), count); });
+}
+
+// Whether any of a vector of parents has enough members for them to be better in the lanes.
+Value Emitter::has_many_members(Value slot) {
+  Value many = b_.boolean(false);
+  for (const int number : plan_.kernels[kernel_].summed) {
+    const rt::Group& group = graph_.schema.groups[number];
+    const Value members = b_.compute(Subtract, {columns_.load(Scalar::Int, {group.end}, {slot, true}),
+                                                columns_.load(Scalar::Int, {group.begin}, {slot, true})});
+    const bool lie_together = clustered(group.table) && graph_.schema.tables[group.table].home == number;
+    many = b_.compute(Or, {many, b_.compute(Less, {b_.integer(lie_together ? 3 : 12), members})});
+  }
+  return b_.any(many);
+}
+
 // The last vector of a range is read whole, and only its stores and reports are masked.
-void Emitter::write_rows(Value first, Value end, Frame frame) {
-  const bool lanes = b_.width() > 1 && !plan_.kernels[kernel_].reduces;
+void Emitter::write_rows(Value first, Value end, const Frame& frame) {
+  const schedule::Kernel& kernel = plan_.kernels[kernel_];
+  const bool either = kernel.reduces && graph_.optimisations.small_groups && plan_.when == schedule::When::Tick &&
+                      !kernel.summed.empty() && !kernel.summed.contains(-1);
+  const bool lanes = b_.width() > 1 && (!kernel.reduces || either);
   const Value next = b_.variable(first);
   b_.loop([&] {
     const Value slot = b_.get(next);
     b_.break_unless(b_.compute(Less, {slot, end}));
-    const Value count = b_.compute(Subtract, {end, slot});
-    frame.item = {slot, lanes};
-    if (lanes) frame.mask = b_.compute(Less, {b_.iota(), count});
-    within(frame, [&] { store_up_to(prepare_outputs(count), count); });
-    b_.set(next, b_.compute(Add, {slot, b_.integer(lanes ? b_.width() : 1)}));
+    const Value after = b_.compute(Add, {slot, b_.integer(lanes ? b_.width() : 1)});
+    if (lanes && either) {
+      const Value many = has_many_members(slot);
+      b_.when(b_.compute(Not, {many}), [&] { write_row(slot, end, frame, true); });
+      b_.when(many, [&] {
+        b_.count(slot, b_.compute(Min, {after, end}), 1, [&](Value one) { write_row(one, end, frame, false); });
+      });
+    } else {
+      write_row(slot, end, frame, lanes);
+    }
+    b_.set(next, after);
   });
 }
 

@@ -69,8 +69,33 @@ std::map<NodeId, Value> Emitter::sum_up(const Nodes& sums, Value first, Value en
   return totals;
 }
 
+// Each lane has a parent, and takes its members one at a time.
+void Emitter::reduce_side_by_side(const Nodes& loops) {
+  const Node& shape = graph_[loops[0]];
+  std::vector<Accumulator> accumulators;
+  accumulators.reserve(loops.size());
+  for (const NodeId id : loops)
+    accumulators.emplace_back(b_, graph_[id].arithmetic, b_.splat(value(graph_[id].identity())), 1);
+  const Value next = b_.variable(value(shape.operands[0]));
+  b_.loop([&] {
+    const Value position = b_.get(next);
+    const Value active = b_.compute(Less, {position, value(shape.operands[1])});
+    b_.break_unless(b_.any(active));
+    within(turn(shape, {position}, b_.compute(And, {active, frames_.back().mask})), [&] {
+      write_loops(terms_of(graph_, loops));
+      for (std::size_t i = 0; i < loops.size(); ++i) {
+        const Node& sum = graph_[loops[i]];
+        accumulators[i].add(b_.compute(Select, {active, value(sum.operands.back()), value(sum.identity())}));
+      }
+    });
+    b_.set(next, b_.compute(Select, {active, b_.compute(Add, {position, b_.integer(1)}), position}));
+  });
+  for (std::size_t i = 0; i < loops.size(); ++i) frames_.back().known[loops[i]] = {accumulators[i].total()};
+}
+
 void Emitter::reduce(const Nodes& loops) {
   const Node& shape = graph_[loops[0]];
+  if (b_.is_vector(value(shape.operands[0]))) return reduce_side_by_side(loops);
   const auto visit = [&](Rows position, Value mask, std::optional<Value> count, const std::function<void()>& add) {
     Frame frame = turn(shape, position, mask);
     const bool gathers = b_.is_vector(frame.item.slots);

@@ -55,8 +55,14 @@ const Needs& NeedsCache::operator[](NodeId id) {
   }
 
   needs.work[top.table] = needs.size;
+  if (top.asks(rt::Service::Divide)) needs.work[top.subject] += rt::operations_a_claim;
   for (const Node* loop : loops) {
     const bool blocks = graph_.schema.tables[top.table].blocks_of >= 0;
+    if (loop->op == Op::Reduce) {
+      const bool own =
+          loop == &top && top.walk == graph::Walk::Members && graph_[graph_[top.operands[0]].operands[0]].op == Op::Row;
+      needs.summed.insert(own ? top.subject : -1);
+    }
     if (loop->walk == graph::Walk::List) continue;
     const bool each_row_once = loop->walk == graph::Walk::Members || (loop->walk != graph::Walk::Numbers && blocks);
     const int table = loop->walk == graph::Walk::Numbers ? top.table : graph_.table_of(loop->walk, loop->subject);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "compiler/graph/graph.h"
@@ -27,6 +28,7 @@ struct Needs {
   int size = 0;                      ///< About how much code it is.
   std::map<int, std::int64_t> work;  ///< About how many operations it takes for each row of these tables.
   bool reads_home = false;
+  std::set<int> summed;  ///< The groups of its own row that it is a Reduce over; -1 for any other Reduce in it.
 };
 
 /// It costs no more to work out than to load.

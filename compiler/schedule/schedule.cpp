@@ -80,7 +80,9 @@ class Scheduler {
     if (plan_.kept.contains(id)) return;
     const Node& node = graph_[id];
     const int count = node.op == Op::Pack ? static_cast<int>(node.operands.size()) : 1;
-    const rt::Element element = graph::element_for(node.type);
+    const bool for_runtime = node.op == Op::Pack && node.subject != rt::world_table;
+    const bool narrow = node.bounds.low >= INT32_MIN && node.bounds.high <= INT32_MAX && !for_runtime;
+    const rt::Element element = narrow ? rt::Element::I32 : graph::element_for(node.type);
     const rt::Lifetime lifetime = graph_.is_list(id)          ? rt::Lifetime::Lists
                                   : plan_.when == When::Start ? rt::Lifetime::Start
                                                               : rt::Lifetime::Scratch;
@@ -99,6 +101,7 @@ class Scheduler {
       const Needs& needs = needs_[open.back()];
       open.pop_back();
       kernel.reads_home |= needs.reads_home;
+      kernel.summed.insert(needs.summed.begin(), needs.summed.end());
       for (const auto& [table, operations] : needs.work) work[table] += operations;
       for (const ColumnRead& read : needs.columns) {
         // Another row's old value is needed until its kernel has ended.

@@ -15,7 +15,8 @@ struct Kernel {
   int over;      ///< The table whose rows its range counts: its own, or that of the sums that it carries.
   bool reduces;  ///< It takes one row at a time, and its loops have the lanes.
   bool reads_home = false;
-  Nodes outputs{};  ///< Its effects, and the nodes that it keeps. It works out whatever these need.
+  std::set<int> summed{};  ///< As in Needs.
+  Nodes outputs{};         ///< Its effects, and the nodes that it keeps. It works out whatever these need.
   std::vector<rt::Cost> costs{};
 };
 

@@ -1,9 +1,9 @@
 #include "runtime/core/apportion.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
-
 
 #include "runtime/core/hasher.h"
 
@@ -100,31 +100,39 @@ void Apportioner::pro_rata(double amount, double total, std::span<Claim> claims)
   }
 }
 
-void Apportioner::pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims) {
-  if (leftovers_.size() < claims.size()) leftovers_.resize(claims.size());
-  const std::span leftovers = std::span(leftovers_).first(claims.size());
-  std::int64_t left = amount;
+// Each claim counts those that come before it for a leftover, which takes no branch.
+void Apportioner::among_few(std::uint64_t amount, std::uint64_t total, std::span<Claim> claims) {
+  std::array<std::uint64_t, few> ranks{};
+  std::uint64_t left = amount;
   for (std::size_t i = 0; i < claims.size(); ++i) {
-    const Wide product = Wide{static_cast<std::uint64_t>(amount)} * static_cast<std::uint64_t>(claims[i].want);
-    const bool narrow = (product | total) >> 64U == 0;
+    const std::uint64_t product = amount * claims[i].want;
+    ranks[i] = product % total * few + (few - 1 - i);
+    left -= claims[i].want = static_cast<std::int64_t>(product / total);
+  }
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    std::uint64_t ahead = 0;
+    for (const std::uint64_t other : ranks) ahead += (ranks[i] - other) >> 63U;
+    claims[i].want += static_cast<std::int64_t>((ahead - left) >> 63U);
+  }
+}
+
+void Apportioner::pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims) {
+  const bool narrow = total >> 60U == 0 && total * static_cast<std::uint64_t>(amount) >> 64U == 0;
+  if (narrow && claims.size() <= few) return among_few(amount, static_cast<std::uint64_t>(total), claims);
+  leftovers_.clear();
+  std::int64_t left = amount;
+  for (Claim& claim : claims) {
+    const Wide product = Wide{static_cast<std::uint64_t>(amount)} * static_cast<std::uint64_t>(claim.want);
     const auto part = static_cast<std::uint64_t>(
         narrow ? static_cast<std::uint64_t>(product) / static_cast<std::uint64_t>(total) : product / total);
-    // A total is below 2^93, so there is room beneath a remainder for what settles ties.
-    leftovers[i] = {(product - part * total) << 32U | ~static_cast<std::uint32_t>(claims[i].tie), &claims[i]};
-    left -= claims[i].want = static_cast<std::int64_t>(part);
+    leftovers_.push_back({product - part * total, &claim});
+    left -= claim.want = static_cast<std::int64_t>(part);
   }
-  if (claims.size() <= few) {
-    for (const Leftover& own : leftovers) {
-      std::int64_t ahead = 0;
-      for (const Leftover& other : leftovers) ahead += own.remainder < other.remainder + (&other < &own ? 1 : 0) ? 1 : 0;
-      own.claim->want += ahead < left ? 1 : 0;
-    }
-  } else if (left > 0) {
-    std::ranges::nth_element(leftovers, leftovers.begin() + left, [](const Leftover& a, const Leftover& b) {
-      return a.remainder != b.remainder ? a.remainder > b.remainder : a.claim < b.claim;
-    });
-    for (const Leftover& leftover : leftovers.first(left)) ++leftover.claim->want;
-  }
+  if (left == 0) return;
+  std::ranges::nth_element(leftovers_, leftovers_.begin() + left, [](const Leftover& a, const Leftover& b) {
+    return a.remainder != b.remainder ? a.remainder > b.remainder : a.claim < b.claim;
+  });
+  for (const Leftover& leftover : std::span(leftovers_).first(left)) ++leftover.claim->want;
 }
 
 }  // namespace oikos::rt

@@ -13,7 +13,6 @@ namespace oikos::rt {
 struct Claim {
   std::int64_t want;      ///< Or weight. It becomes the part.
   std::int64_t priority;  ///< Only for a ration.
-  std::int32_t tie;       ///< Of equal remainders, the lowest gets a leftover, and then the first.
   std::int32_t place;     ///< The caller's own.
 };
 
@@ -22,7 +21,7 @@ inline std::int64_t rank_of(std::int64_t bits, bool real) { return real && bits 
 
 class Apportioner {
  public:
-  /// Reals are summed in the order of the claims.
+  /// Reals are summed in the order of the claims, and of equal remainders the first gets a leftover.
   void divide(Form form, std::int64_t amount, std::span<Claim> claims);
 
  private:
@@ -39,6 +38,8 @@ class Apportioner {
   void by_priority(Total amount, std::span<Claim> claims);
   static void pro_rata(double amount, double total, std::span<Claim> claims);
   void pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims);
+
+  static void among_few(std::uint64_t amount, std::uint64_t total, std::span<Claim> claims);
 
   std::vector<Claim> open_;
   std::vector<Leftover> leftovers_;

@@ -139,6 +139,9 @@ struct Form {
   }
 };
 
+/// About what Service::Divide takes for each row.
+inline constexpr std::int64_t operations_a_claim = 40;
+
 /// The bits that stand in for a part when there is none.
 inline constexpr std::int64_t no_weights = -1;
 inline constexpr std::int64_t amounts_differ = -2;

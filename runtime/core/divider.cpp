@@ -1,27 +1,23 @@
 #include "runtime/core/divider.h"
 
 #include <algorithm>
-#include <array>
+
 #include <bit>
 #include <utility>
 
 namespace oikos::rt {
 namespace {
 
-constexpr std::size_t few = 16;
+/// Up to this many claims, taking out one lot at a time costs less than hashing.
+constexpr std::size_t few = 12;
+/// Families are listed about this many rows at a time, so that their claims stay in the nearest cache.
+constexpr std::int64_t batch_rows = 512;
 
 bool same_keys(const Division& division, std::int64_t a, std::int64_t b) {
-  std::int64_t differences = 0;
-  const std::int64_t* key = division.keys;
-  for (std::int32_t left = division.form.width; left > 0; --left, key += division.stride)
-    differences |= key[a] ^ key[b];
-  return differences == 0;
-}
-
-/// The bits of numbers that are not negative are ordered as the numbers are. This stops at 2^63.
-std::uint64_t add_wants(bool real, std::uint64_t a, std::uint64_t b) {
-  return real ? std::bit_cast<std::uint64_t>(std::bit_cast<double>(a) + std::bit_cast<double>(b))
-              : std::min(a + b, std::uint64_t{1} << 63U);
+  for (std::int64_t key = 0; key < division.form.width; ++key) {
+    if (division.keys[key * division.stride + a] != division.keys[key * division.stride + b]) return false;
+  }
+  return true;
 }
 
 std::uint64_t hash_keys(const Division& division, std::int64_t slot) {
@@ -44,32 +40,39 @@ Division::Division(const State& state, Form form, std::int32_t input, std::int32
       keys(amounts + (form.ranked ? 2 : 1) * stride),
       parts(state.storage.array<std::int64_t>(output)) {}
 
-template <class SlotOf>
-void Divider::list(const Division& division, std::int64_t first, std::int64_t end, SlotOf slot_of) {
-  if (std::ssize(listed_) < end - first) listed_.resize(end - first);
-  std::int32_t count = 0;
+// Which rows take part cannot be predicted, so this does not branch on it.
+std::span<Claim> Divider::list(const Division& division, std::int64_t first, std::int64_t end, RowMap slot_of) {
+  if (std::ssize(slots_) < end - first) slots_.resize(end - first);
+  std::size_t count = 0;
   for (std::int64_t position = first; position < end; ++position) {
-    const auto slot = static_cast<std::int32_t>(slot_of(position));
-    const std::int64_t want = division.wants[slot];
-    listed_[count] = {want, division.form.ranked ? division.priorities[slot] : 0, count, slot};
-    division.parts[slot] = 0;
-    count += want >= 0 ? 1 : 0;
+    const std::int64_t slot = slot_of(position);
+    slots_[count] = static_cast<std::int32_t>(slot);
+    count += static_cast<std::uint64_t>(~division.wants[slot]) >> 63U;
   }
-  claims_ = std::span(listed_).first(count);
+  if (listed_.size() < count) listed_.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int32_t slot = slots_[i];
+    listed_[i] = {division.wants[slot], division.form.ranked ? division.priorities[slot] : 0, slot};
+    prefetch(division.amounts + slot, 0);
+    prefetch(division.parts + slot, 0);
+    if (division.form.width > 0) prefetch(division.keys + slot, 0);
+  }
+  return std::span(listed_).first(count);
 }
 
 // A counting sort by lot, which keeps each lot in order of id.
-void Divider::sort(const Division& division) {
-  const auto count = static_cast<std::int32_t>(claims_.size());
-  const auto like_first = [&](const Claim& claim) { return same_keys(division, claim.place, claims_[0].place); };
-  if (std::ranges::all_of(claims_, like_first)) return ends_.assign(count > 0 ? 1 : 0, count);
+void Divider::sort(const Division& division, std::span<Claim> claims) {
+  const auto count = static_cast<std::int32_t>(claims.size());
+  lots_ = claims;
+  const auto like_first = [&](const Claim& claim) { return same_keys(division, claim.place, claims[0].place); };
+  if (std::ranges::all_of(claims, like_first)) return ends_.assign(count > 0 ? 1 : 0, count);
 
-  const int bits = std::bit_width(claims_.size()) + 1;
+  const int bits = static_cast<int>(std::bit_width(claims.size())) + 1;
   lots_by_hash_.assign(std::size_t{1} << bits, -1);
-  lots_.clear();
+  lot_numbers_.clear();
   ends_.clear();
   first_slots_.clear();
-  for (const Claim& claim : claims_) {
+  for (const Claim& claim : claims) {
     std::size_t at = hash_keys(division, claim.place) >> (64 - bits);
     while (lots_by_hash_[at] >= 0 && !same_keys(division, claim.place, first_slots_[lots_by_hash_[at]])) {
       at = (at + 1) & (lots_by_hash_.size() - 1);
@@ -79,86 +82,80 @@ void Divider::sort(const Division& division) {
       ends_.push_back(0);
       first_slots_.push_back(claim.place);
     }
-    ++ends_[lots_.emplace_back(lots_by_hash_[at])];
+    ++ends_[lot_numbers_.emplace_back(lots_by_hash_[at])];
   }
   std::int32_t placed = 0;
   for (std::int32_t& end : ends_) placed += std::exchange(end, placed);
   if (std::ssize(sorted_) < count) sorted_.resize(count);
-  for (std::int32_t i = 0; i < count; ++i) sorted_[ends_[lots_[i]]++] = claims_[i];
-  claims_ = std::span(sorted_).first(count);
+  for (std::int32_t i = 0; i < count; ++i) sorted_[ends_[lot_numbers_[i]]++] = claims[i];
+  lots_ = sorted_;
 }
 
-void Divider::divide(const Division& division, std::span<Claim> claims) {
+inline void Divider::divide(const Division& division, std::span<Claim> claims) {
   const std::int64_t amount = division.amounts[claims[0].place];
-  const bool agreed = std::ranges::all_of(claims, [&](const Claim& c) { return division.amounts[c.place] == amount; });
-  if (agreed) apportioner_.divide(division.form, amount, claims);
-  for (const Claim& claim : claims) division.parts[claim.place] = agreed ? claim.want : amounts_differ;
+  if (claims.size() == 1 && division.form.ration) {
+    // The bits of reals that are not negative are ordered as the reals are.
+    division.parts[claims[0].place] = std::min(claims[0].want, amount);
+    return;
+  }
+  apportioner_.divide(division.form, amount, claims);
+  std::int64_t differences = 0;
+  for (const Claim& claim : claims) {
+    division.parts[claim.place] = claim.want;
+    differences |= division.amounts[claim.place] ^ amount;
+  }
+  if (differences == 0) return;
+  for (const Claim& claim : claims) division.parts[claim.place] = amounts_differ;
 }
 
 void Divider::divide_lots(Divider& sorter, const Division& division, std::int64_t first, std::int64_t end) {
   for (std::int64_t lot = first; lot < end; ++lot) {
     const std::int32_t begin = lot > 0 ? sorter.ends_[lot - 1] : 0;
-    divide(division, sorter.claims_.subspan(begin, sorter.ends_[lot] - begin));
+    divide(division, sorter.lots_.subspan(begin, sorter.ends_[lot] - begin));
   }
 }
 
-// Most rations have enough for all. One pass into a few buckets shows which may not, as two lots in one bucket only
-// seem to want more. Only those are then picked out.
-void Divider::divide_few(const Division& division) {
-  const std::size_t count = claims_.size();
-  std::array<Bucket*, few> buckets;
-  for (std::size_t i = 0; i < count; ++i) {
-    Bucket& bucket = *(buckets[i] = &buckets_[hash_keys(division, claims_[i].place) >> (64 - bucket_bits)]);
-    bucket.claims |= 1U << i;
-    bucket.amount = division.amounts[claims_[i].place];
-    bucket.wanted = add_wants(division.form.real, bucket.wanted, claims_[i].want);
+inline void Divider::divide_family(const Division& division, std::span<Claim> claims) {
+  if (claims.size() > few) {
+    sort(division, claims);
+    return divide_lots(*this, division, 0, std::ssize(ends_));
   }
-  std::uint32_t open = division.form.ration ? 0 : (1U << count) - 1;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Bucket& bucket = *buckets[i];
-    const bool doubtful = static_cast<int>(bucket.wanted > static_cast<std::uint64_t>(bucket.amount)) |
-                          static_cast<int>(bucket.amount != division.amounts[claims_[i].place]);
-    open |= bucket.claims & -static_cast<std::uint32_t>(doubtful);
-    division.parts[claims_[i].place] = claims_[i].want;
-  }
-  while (open != 0) {
-    const int first = std::countr_zero(open);
-    std::array<Claim, few> lot;
-    std::size_t size = 0;
-    for (std::uint32_t left = open & buckets[first]->claims; left != 0; left &= left - 1) {
-      const Claim& claim = claims_[std::countr_zero(left)];
-      if (!same_keys(division, claim.place, claims_[first].place)) continue;
-      lot[size++] = claim;
-      open &= ~(left & -left);
+  while (!claims.empty()) {
+    std::size_t size = 1;
+    for (std::size_t i = 1; i < claims.size(); ++i) {
+      if (!same_keys(division, claims[i].place, claims[0].place)) continue;
+      for (std::size_t at = i; at > size; --at) std::swap(claims[at], claims[at - 1]);
+      ++size;
     }
-    divide(division, std::span(lot).first(size));
+    divide(division, claims.first(size));
+    claims = claims.subspan(size);
   }
-  for (std::size_t i = 0; i < count; ++i) *buckets[i] = {};
 }
 
 void Divider::divide_families(const State& state, const Division& division, std::int64_t first, std::int64_t end) {
   const Members& members = state.links.group(division.form.group);
-  const RowMap slot_of = members.slot_by_position();
-  for (std::int64_t parent = first; parent < end; ++parent) {
-    const auto [begin, stop] = members.positions(parent);
-    list(division, begin, stop, slot_of);
-    if (claims_.empty()) continue;
-    if (claims_.size() <= few) {
-      divide_few(division);
-    } else {
-      sort(division);
-      divide_lots(*this, division, 0, std::ssize(ends_));
+  const Value& link = state.model.values[state.model.groups[division.form.group].link_value];
+  const auto* parents = state.storage.strip(link.parts[0].value).as<std::int32_t>();
+  while (first < end) {
+    auto [begin, stop] = members.positions(first++);
+    while (first < end && stop - begin < batch_rows) stop = members.positions(first++).second;
+    for (std::span<Claim> claims = list(division, begin, stop, members.slot_by_position()); !claims.empty();) {
+      std::size_t size = 1;
+      while (size < claims.size() && parents[claims[size].place] == parents[claims[0].place]) ++size;
+      divide_family(division, claims.first(size));
+      claims = claims.subspan(size);
     }
   }
 }
 
 std::int64_t Divider::sort_table(const State& state, const Division& division) {
-  list(division, 0, state.roster.slots(division.table), state.storage.slot_by_handle(division.table));
-  if (state.roster.dead_rows(division.table) > 0) {
-    const auto dead = [&](const Claim& claim) { return state.roster.is_dead(division.table, claim.place); };
-    claims_ = claims_.first(claims_.size() - std::ranges::remove_if(claims_, dead).size());
+  const std::int32_t table = division.table;
+  std::span<Claim> claims = list(division, 0, state.roster.slots(table), state.storage.slot_by_handle(table));
+  if (state.roster.dead_rows(table) > 0) {
+    const auto dead = [&](const Claim& claim) { return state.roster.is_dead(table, claim.place); };
+    claims = {claims.begin(), std::remove_if(claims.begin(), claims.end(), dead)};
   }
-  sort(division);
+  sort(division, claims);
   return std::ssize(ends_);
 }
 

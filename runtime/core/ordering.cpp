@@ -60,11 +60,13 @@ void Orderer::select(Cells& list, std::int64_t place) {
 void Orderer::apportion(Cells& list, Form form, std::int64_t amount) {
   claims_.resize(list.size() / form.width);
   for (std::size_t i = 0; i < claims_.size(); ++i) {
-    const std::int64_t second = form.ranked ? list[i * form.width + 1] : 0;
-    claims_[i] = {list[i * form.width], second, form.ration ? 0 : static_cast<std::int32_t>(second), 0};
+    claims_[i] = {list[i * form.width], form.ranked ? list[i * form.width + 1] : 0, static_cast<std::int32_t>(i)};
+  }
+  if (!form.ration && !std::ranges::is_sorted(claims_, {}, &Claim::priority)) {
+    std::ranges::stable_sort(claims_, {}, &Claim::priority);
   }
   apportioner_.divide(form, amount, claims_);
-  for (std::size_t i = 0; i < claims_.size(); ++i) list[i * form.width] = claims_[i].want;
+  for (const Claim& claim : claims_) list[std::int64_t{claim.place} * form.width] = claim.want;
 }
 
 }  // namespace oikos::rt

@@ -7,7 +7,6 @@ namespace {
 
 /// A kept list's number is the complement of its shelf and, in this many low bits, of where on it it begins.
 constexpr int offset_bits = 40;
-constexpr std::int64_t operations_a_claim = 40;
 
 std::int64_t write_listed(const Storage& storage, std::int64_t table, std::int64_t place, std::int64_t bits) {
   const List<Location> listed = storage.model().tables[static_cast<std::int32_t>(table)].listed;
@@ -68,6 +67,8 @@ std::int64_t Services::read_kept(std::int64_t list, std::int64_t index) const {
 
 void Services::divide(const Division& division) {
   const std::int64_t operations = operations_a_claim * state_.storage.rows(division.table);
+  if (operations == 0) return;
+
   if (division.form.group >= 0) {
     const std::int64_t parents = state_.storage.rows(state_.model.groups[division.form.group].parent);
     return spread_(parents, operations, [&](std::int64_t first, std::int64_t end, std::int32_t thread) {

@@ -281,6 +281,18 @@ inline void store(I64* to, Ints a, Int count) {
 }
 inline void store(F64* to, Reals a, Int count) { _mm256_maskstore_pd(to, below(count), a); }
 inline void store(I32* to, Ints a) { write(to, low_halves(a)); }
+inline void store(U8* to, Ints a) {
+  write(to, _mm_cvtsi128_si32(_mm_shuffle_epi8(low_halves(a), _mm_cvtsi32_si128(0x0c080400))));
+}
+// Clang would narrow these to four bits, and widen them again for each use.
+inline Bools opaque(SignedInts mask) {
+  asm("" : "+x"(mask));
+  return Bools(mask);
+}
+inline Bools equal(Ints a, Ints b) { return opaque(a == b); }
+inline Bools less(Ints a, Ints b) { return opaque(with_sign(a) < with_sign(b)); }
+inline Bools not_equal(Ints a, Ints b) { return ~equal(a, b); }
+inline Bools less_equal(Ints a, Ints b) { return ~less(b, a); }
 
 #elif defined(OIKOS_X86)
 // SSE2 cannot round, except by adding a real that has no room for a fraction.
