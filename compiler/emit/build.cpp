@@ -71,6 +71,7 @@ fs::path compile(const std::vector<Source>& sources, bool native, TemporaryFolde
   const Command common = compiler() + words("-pthread " OIKOS_RUNTIME_FLAGS);
   const Command compiling = common +
                             words("-std=c++20 -O2 -w -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize -c") +
+                            words("-fno-omit-frame-pointer") +  // Without one, spilled vectors are not aligned.
                             words(native ? "-march=native" : "") + Command{"-I", folder.path()};
   Command archives;
   for (const EmbeddedFile& file : runtime_files()) {

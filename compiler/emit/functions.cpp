@@ -84,6 +84,8 @@ std::string load(const ir::Instruction& instruction, const Names& operands) {
     return fmt::format("read<{}>({})", instruction.type.scalar == Scalar::Pointer ? "Pointer" : element,
                        address(instruction, operands));
   }
+  if (instruction.op == Op::Load && instruction.immediate != 0)
+    return fmt::format("load(fetching<{}>({}))", instruction.immediate, address(instruction, operands));
   if (instruction.op == Op::Load) return call("load", {address(instruction, operands)});
   return fmt::format("gather(static_cast<{}*>({}), {})", element, operands[0], operands[1]);
 }

@@ -228,9 +228,8 @@ Scalar Operations::of_reals(Builtin builtin, NodeId a, NodeId b, Span span) {
     case Builtin::Ceil:
       return to_int(op(Negate, op(Floor, op(Negate, a))), span);
     case Builtin::Round: {
-      const NodeId down = op(Floor, op(Abs, a));
-      const NodeId half = op(LessEqual, graph.real(0.5), op(Subtract, op(Abs, a), down));
-      const NodeId size = graph.select(half, op(Add, down, graph.real(1)), down);
+      // The real just below a half carries a true half over, as the sum rounds, and nothing less.
+      const NodeId size = op(Floor, op(Add, op(Abs, a), graph.real(0x1.fffffffffffffp-2)));
       return to_int(graph.select(op(Less, a, zero), op(Negate, size), size), span);
     }
     case Builtin::Sqrt:

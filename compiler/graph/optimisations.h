@@ -13,6 +13,7 @@ struct Optimisations {
   bool fuse = true;          ///< Do many values in one pass over a table, and many sums in one loop.
   bool in_place = true;      ///< Overwrite state once its last reader has run.
   bool runs = true;          ///< Go through a table one parent at a time.
+  bool prefetch = true;      ///< Fetch columns early in such a pass.
   bool permute = true;       ///< Look up a small bundle in a register.
   bool key_lanes = true;     ///< Sum the keys of a bundle side by side.
   bool small_groups = true;  ///< Sum the members of several parents side by side, where each has few.
@@ -34,6 +35,7 @@ inline constexpr auto optimisation_names = std::to_array<std::pair<std::string_v
     {"fuse", &Optimisations::fuse},
     {"in-place", &Optimisations::in_place},
     {"runs", &Optimisations::runs},
+    {"prefetch", &Optimisations::prefetch},
     {"permute", &Optimisations::permute},
     {"key-lanes", &Optimisations::key_lanes},
     {"small-groups", &Optimisations::small_groups},

@@ -75,7 +75,8 @@ NodeId Graph::at(NodeId value, NodeId row) {
   const Node& node = (*this)[value];
   if (node.closed() || (*this)[row].op == Op::Row) return value;
   // A sum over a cheap value then reads the state, and saves a pass over the table.
-  if (node.op == Op::Row || (optimisations.recompute && node.cheap() && (live || (*this)[row].op == Op::Item))) {
+  const bool summed = (*this)[row].op == Op::Item && (searches == 0 || node.cost <= 2);
+  if (node.op == Op::Row || (optimisations.recompute && node.cheap() && (live || summed))) {
     return substitute(value, row);
   }
   return make({Op::At, node.type, {value, row}});

@@ -37,8 +37,10 @@ Scalar Evaluator::solve(const Expr& expr, const Env& env) {
   const bool crossing = expr.op == model::Op::Crossing;
   const auto sides = [&](NodeId x) {
     const Env inner = env.with(expr.index, {{op_.clean(x)}});
+    ++graph_.searches;
     Scalars result{scalar(expr[2], inner)};
     if (crossing) result.push_back(scalar(expr[3], inner));
+    --graph_.searches;
     return result;
   };
   const auto level = [&](const Scalars& at) { return op_(Equal, at[0].value, at[1].value); };

@@ -133,8 +133,8 @@ Value Builder::pack(std::vector<Value> lanes) {
 Value Builder::permute(Value table, Value indices) { return pure({Op::Permute, type(table), {table, indices}}); }
 Value Builder::swap(Value vector, int distance) { return pure({Op::Swap, type(vector), {vector}, distance}); }
 
-Value Builder::load(Type type, rt::Element element, Value pointer, Value index) {
-  return pure({Op::Load, type, {pointer, index}, 0, {}, element});
+Value Builder::load(Type type, rt::Element element, Value pointer, Value index, std::int64_t ahead) {
+  return pure({Op::Load, type, {pointer, index}, ahead, {}, element});
 }
 
 Value Builder::fetch(Type type, rt::Element element, Value pointer, Value index) {

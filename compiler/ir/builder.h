@@ -52,7 +52,7 @@ class Builder {
   Value swap(Value vector, int distance);
 
   /// Loads count as pure: a function must not load what it has stored.
-  Value load(Type type, rt::Element element, Value pointer, Value index);
+  Value load(Type type, rt::Element element, Value pointer, Value index, std::int64_t ahead = 0);
   /// A load that stays where it is asked for, and so sees every store, service and kernel before it.
   Value fetch(Type type, rt::Element element, Value pointer, Value index);
   Value gather(rt::Element element, Value pointer, Value indices);

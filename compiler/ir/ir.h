@@ -42,7 +42,9 @@ enum class Op : std::uint8_t {
 
   // Memory. Indices count `element`s, and need no more than an element's alignment. U8 is zero-extended to an int and
   // I32 sign-extended; a store truncates. A pointer is loaded as an I64 element. Bools are never loaded or stored.
-  Load,    ///< (pointer, scalar index): as many neighbouring elements as the result has lanes.
+  /// (pointer, scalar index): as many neighbouring elements as the result has lanes. Unless `immediate` is 0, the
+  /// memory that many bytes on is fetched early; it need not exist.
+  Load,
   Gather,  ///< (pointer, indices), all in range.
   Store,   ///< (pointer, scalar index, value), or with a fourth operand, a scalar count in 0..lanes-1, only the first
            ///< `count` lanes; the other elements are neither read nor written.

@@ -105,6 +105,14 @@ llvm::Type* Operations::stored_type(rt::Element element) const {
   return element == rt::Element::I64 ? builder_.getInt64Ty() : builder_.getDoubleTy();
 }
 
+void Operations::prefetch(rt::Element element, Operands operands, std::int64_t ahead) {
+  Value* address = builder_.CreateGEP(stored_type(element), operands[0], operands[1]);
+  // For reading, into the nearest cache, of data.
+  builder_.CreateIntrinsic(llvm::Intrinsic::prefetch, {address->getType()},
+                           {builder_.CreateConstGEP1_64(builder_.getInt8Ty(), address, ahead), builder_.getInt32(0),
+                            builder_.getInt32(3), builder_.getInt32(1)});
+}
+
 Value* Operations::load(llvm::Type* result, rt::Element element, Value* pointer, Value* index) {
   llvm::Type* stored = stored_type(element);
   const llvm::Align alignment(stored->getScalarSizeInBits() / 8);

@@ -40,6 +40,7 @@ class Operations {
   llvm::Value* first(llvm::Value* vector, llvm::Type* result);
   llvm::Value* any(llvm::Value* bools);
   /// Gathers when the index is a vector.
+  void prefetch(rt::Element element, Operands operands, std::int64_t ahead);
   llvm::Value* load(llvm::Type* result, rt::Element element, llvm::Value* pointer, llvm::Value* index);
   llvm::Value* store(rt::Element element, Operands operands);
 

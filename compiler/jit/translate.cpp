@@ -116,6 +116,8 @@ class FunctionWriter {
       case Op::Any:
         return operations_.any(operands[0]);
       case Op::Load:
+        if (instruction.immediate != 0) operations_.prefetch(instruction.element, operands, instruction.immediate);
+        [[fallthrough]];
       case Op::Gather:
         return operations_.load(type, instruction.element, operands[0], operands[1]);
       case Op::Store:

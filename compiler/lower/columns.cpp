@@ -64,7 +64,7 @@ Value Columns::load(Scalar type, graph::Keys keys, Rows rows, std::optional<Valu
   }
   if (rows.run && !(index && b_.is_vector(*index))) {
     return b_.load({type, static_cast<std::uint8_t>(b_.width())}, column.element, pointer(keys.column),
-                   offset(keys, rows.slots, index));
+                   offset(keys, rows.slots, index), ahead_ * static_cast<std::int64_t>(rt::size_of(column.element)));
   }
   const Value base = pointer(keys.column);
   return read(type, column.element, base, offset(keys, slots(rows), index),

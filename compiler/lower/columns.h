@@ -34,6 +34,9 @@ class Columns {
   ir::Value permute(int count, const std::function<ir::Value(int)>& option, ir::Value index);
   [[nodiscard]] bool can_permute(int count, ir::Value index) const;
 
+  /// Each mispredicted end of a short loop stalls the processor's own look ahead. So from now on, runs do their own.
+  void fetch_ahead() { ahead_ = graph_.optimisations.prefetch ? 256 : 0; }
+
  private:
   [[nodiscard]] bool in_order(bool commanded) const;
   [[nodiscard]] bool moves(int column) const;
@@ -44,6 +47,7 @@ class Columns {
   const graph::Graph& graph_;
   ir::Builder& b_;
   schedule::When when_;
+  std::int64_t ahead_ = 0;  ///< In rows.
 };
 
 }  // namespace oikos::lower

@@ -110,6 +110,7 @@ void Emitter::write_kernel(int number) {
                          (graph_.optimisations.runs && kernel.reads_home && !kernel.reduces && clustered(kernel.table));
   if (!by_parent) return write_rows(b_.parameter(1), b_.parameter(2), frame);
   frame.group = graph_.schema.tables[kernel.table].home;
+  if (frame.group >= 0) columns_.fetch_ahead();
   if (kernel.over == kernel.table) return write_runs(frame);
 
   Nodes carries;

@@ -47,7 +47,10 @@ class Scheduler {
       after_kernels = plan_.steps.size();
     }
     for (int kernel = static_cast<int>(plan_.kernels.size()); kernel-- > 0;) complete(kernel);
-    if (plan_.when == When::Tick) add_second_buffers(after_kernels);
+    if (plan_.when == When::Tick) {
+      for (Kernel& kernel : plan_.kernels) keep_once(kernel);
+      add_second_buffers(after_kernels);
+    }
     std::erase_if(plan_.steps, [&](const rt::Step& step) {
       return step.action == rt::Action::Run && plan_.kernels[step.subject].outputs.empty();
     });
@@ -121,6 +124,23 @@ class Scheduler {
     }
     for (const auto& [table, operations] : work)
       kernel.costs.push_back({table, static_cast<std::int32_t>(std::min(operations, max_cost))});
+  }
+
+  /// What a kernel keeps within a Pack need not be kept beside it too.
+  void keep_once(Kernel& kernel) {
+    std::unordered_set<NodeId> packed;
+    for (const NodeId id : kernel.outputs) {
+      if (graph_[id].op != Op::Pack) continue;
+      const Kept pack = plan_.kept.at(id);
+      int key = 0;
+      for (const NodeId part : graph_[id].operands) {
+        const auto own = plan_.kept.find(part);
+        if (own != plan_.kept.end() && own->second.kernel == pack.kernel && packed.insert(part).second)
+          own->second.keys = {pack.keys.column, key};
+        ++key;
+      }
+    }
+    std::erase_if(kernel.outputs, [&](NodeId id) { return packed.contains(id); });
   }
 
   void add_second_buffers(std::size_t position) {

@@ -13,6 +13,7 @@
 // find it unsettled.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace oikos::rt {
@@ -157,6 +158,11 @@ using Kernel = void (*)(Cell* cells, std::int64_t begin, std::int64_t end, Worke
 // ---- Storage
 
 enum class Element : std::uint8_t { U8, I32, I64, F64 };
+
+constexpr std::size_t size_of(Element element) {
+  if (element == Element::U8) return 1;
+  return element == Element::I32 ? 4 : 8;
+}
 
 enum class Lifetime : std::uint8_t {
   State,    ///< Moves with its row.

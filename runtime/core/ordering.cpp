@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace oikos::rt {
 
@@ -63,7 +64,7 @@ void Orderer::apportion(Cells& list, Form form, std::int64_t amount) {
     claims_[i] = {list[i * form.width], form.ranked ? list[i * form.width + 1] : 0, static_cast<std::int32_t>(i)};
   }
   if (!form.ration && !std::ranges::is_sorted(claims_, {}, &Claim::priority)) {
-    std::ranges::stable_sort(claims_, {}, &Claim::priority);
+    std::ranges::sort(claims_, {}, [](const Claim& claim) { return std::pair(claim.priority, claim.place); });
   }
   apportioner_.divide(form, amount, claims_);
   for (const Claim& claim : claims_) list[std::int64_t{claim.place} * form.width] = claim.want;

@@ -13,11 +13,6 @@
 
 namespace oikos::rt {
 
-constexpr std::size_t size_of(Element element) {
-  if (element == Element::U8) return 1;
-  return element == Element::I32 ? 4 : 8;
-}
-
 /// One key of one column, over all slots. Narrow elements are read and written as `Cell::integer`.
 struct Strip {
   std::byte* data;

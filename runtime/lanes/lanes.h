@@ -86,6 +86,14 @@ template <class Element>
 Element* at(Pointer base, Int index) {
   return static_cast<Element*>(base) + I64(index);
 }
+/// Gives the address back, and starts to fetch what lies that many bytes on.
+template <int ahead, class Element>
+const Element* fetching(const Element* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + ahead));
+#endif
+  return address;
+}
 template <class T>
 T read(const void* address) {
   T value;
