@@ -138,6 +138,7 @@ ExprPtr Checker::iterable(const ast::ForClause& clause) {
     return make({Op::Range, array_of(type), first->span, {coerce(first, any_int), coerce(last, any_int)}});
   }
   if (source->type.is(Kind::Optional) && source->type.element().is(Kind::Bundle)) source = required(source);
+  if (source->type.is_number() && is_generic()) return one(source);
   if (source->type.is(Kind::Bundle))
     return make({Op::Elements, array_of(source->type.element()), source->span, {source}});
   return source->type.is(Kind::Array) ? source : mismatch(source, "an array, an entity, an enum or a range");

@@ -83,7 +83,7 @@ ExprPtr Checker::over_keys(Builtin builtin, const ast::Call& node, Span span, Hi
   const ExprPtr amount = numbers(expression(*(*arguments)[0], hint != nullptr ? &hint->core() : nullptr));
   const ExprPtr wants = all_numbers(expression(*(*arguments)[1], hint));
   if (amount->failed() || wants->failed()) return invalid(span);
-  if (!wants->type.inner) {
+  if (!wants->type.inner && (amount->type.inner || !is_generic())) {
     error(Code::TypeMismatch, wants->span, "expected a bundle or an array, but this is " + space_.spell(wants->type))
         .hint(builtin == Builtin::Share ? "to divide among rows, write `share(amount, among: link, weight: w)`"
                                         : "to divide among rows, write `ration(amount, among: link, want: q)`");
