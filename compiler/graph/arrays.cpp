@@ -96,6 +96,7 @@ Array Evaluator::array(const Expr& expr, const Env& env) {
       const Scalar row = row_of(expr, env);
       Env there = start_of(value, row.value);
       there.reached = env.reached;
+      there.inherited = env.reached.size();
       return only(array(*value.definition, there), {always.value, row.fault});
     }
     case Is::Each:

@@ -78,10 +78,26 @@ Scalar Divisions::part_of(NodeId bits, NodeId fault) const {
 
 // ---- Among the rows of a table
 
+void Divisions::require_one_claim() const {
+  const std::string name = form_.ration ? "this `ration`" : "this `share`";
+  if (env_.entity == model::world) {
+    throw Misplaced{expr_.span, name + " is among the rows of a table, so it belongs in an entity",
+                    "`split` divides among rows from outside"};
+  }
+  if (graph_[env_.self].op == Op::Local && env_.inherited == 0) {
+    throw Misplaced{expr_.span, name + " divides among all the rows at once, so it cannot start a row that is spawned",
+                    "give this field a value in the `spawn`"};
+  }
+  if (env_.self != graph_.row(env_.entity) || evaluator_.depth_ > (graph_.live ? procedure_depth : 0)) {
+    throw Misplaced{expr_.span, name + " needs one claim from each row, and here it could have several or none",
+                    "give it a `let` of its own, outside any loop, `solve` or array"};
+  }
+}
+
 // A row takes part only if it reaches the call, and none of what it is among is none.
 Divisions::Lot Divisions::find_lot() {
   Lot lot{.takes_part = graph_.boolean(true), .fault = op_.no_fault};
-  for (const NodeId condition : env_.reached) lot.takes_part = op_(And, lot.takes_part, condition);
+  for (const NodeId condition : std::span(env_.reached).subspan(env_.inherited)) lot.takes_part = op_(And, lot.takes_part, condition);
   for (const model::ExprPtr among : std::span(expr_.operands).subspan(3)) {
     const Scalars key = evaluator_.scalars(*among, env_);
     lot.fault = op_.worst(lot.fault, op_.worst(key));
@@ -123,26 +139,10 @@ Scalar Divisions::total_of(const Lot& lot, NodeId want) {
 }
 
 Scalars Divisions::among_rows() {
+  require_one_claim();
   const Scalars wants = evaluator_.scalars(expr_[1], env_);
   const Scalars priorities = evaluator_.scalars(expr_[2], env_);
   const Lot lot = find_lot();
-  Nodes inputs = lot.keys;
-  inputs.push_back(lot.takes_part);
-  for (const Scalars* all : {&std::as_const(amounts_), &wants, &priorities}) {
-    for (const Scalar& scalar : *all) inputs.push_back(scalar.value);
-  }
-  const std::string name = form_.ration ? "`ration`" : "`share`";
-  if (env_.entity == model::world) {
-    throw Misplaced{expr_.span, "this " + name + " is among the rows of a table, so it belongs in an entity",
-                    "`split` divides among rows from outside"};
-  }
-  if (env_.self != graph_.row(env_.entity) ||
-      std::ranges::any_of(inputs, [&](NodeId id) { return graph_[id].inner(); })) {
-    throw Misplaced{expr_.span,
-                    "this " + name + " needs one claim from each row, and here it would have several or none",
-                    "give it a `let` of its own, outside any loop, `solve` or array"};
-  }
-
   Scalars parts;
   for (std::size_t key = 0; key < wants.size(); ++key) {
     const Scalar amount = amounts_[key];
@@ -211,18 +211,17 @@ Scalars Divisions::over_keys() {
   for (std::size_t key = 0; key < amounts_.size(); ++key) {
     Scalars wants;
     Scalars priorities;
-    Array records;
+    Scalars cells;
     for (std::size_t i = key; i < all_wants.size(); i += amounts_.size()) {
-      Scalars record{wants.emplace_back(claim(all_wants[i]))};
-      if (form_.ranked) record.push_back(priorities.emplace_back(rank(all_priorities[i])));
-      records.push_back({op_.clean(graph_.boolean(true)), {}, {record}});
+      cells.push_back(wants.emplace_back(claim(all_wants[i])));
+      if (form_.ranked) cells.push_back(priorities.emplace_back(rank(all_priorities[i])));
     }
     Scalars parts;
     if (form_.real && priorities.size() <= max_compared_keys) {
       parts = among_few(amounts_[key], wants, priorities);
     } else {
-      const List list = evaluator_.make_list(rt::Service::Apportion, form_, [&](NodeId cells, NodeId& index) -> Scalar {
-        evaluator_.write_all(cells, index, form_.width, records, std::identity());
+      const List list = evaluator_.make_list(rt::Service::Apportion, form_, [&](NodeId empty, NodeId& index) -> Scalar {
+ index = evaluator_.write_cells(empty, index, static_cast<int>(cells.size()), cells);
         return op_.clean(amounts_[key].value);
       });
       const NodeId fault = op_.worst(amounts_[key].fault, op_.worst(op_.worst(wants), op_.worst(priorities)));
@@ -271,6 +270,7 @@ Array Divisions::over_array() {
   form_.ranked = to_rows || expr_.operands.size() > 2;
   const int head = form_.ranked ? 2 : 1;
   form_.width = head + static_cast<int>(first);
+  const Array priorities = expr_.operands.size() > 2 ? evaluator_.array(expr_[2], env_) : Array{};
   std::vector<List> lists;
   for (std::size_t key = 0; key < amounts_.size(); ++key) {
     lists.push_back(evaluator_.make_list(rt::Service::Apportion, form_, [&](NodeId cells, NodeId& index) -> Scalar {
@@ -284,7 +284,7 @@ Array Divisions::over_array() {
       // They are written after the wants, beside them.
       NodeId beside = op_(Min, op_(Add, index, graph_.integer(1)), graph_.integer(1));
       fault =
-          op_.worst(fault, evaluator_.write_all(cells, beside, form_.width, evaluator_.array(expr_[2], env_),
+          op_.worst(fault, evaluator_.write_all(cells, beside, form_.width, priorities,
                                                 [&](const Scalars& element) { return Scalars{rank(element[key])}; }));
       const NodeId paired = op_(Subtract, beside, graph_.integer(1));
       fault = op_.worst(fault, op_.fault_when(op_(NotEqual, paired, index), Cause::LengthsDiffer, expr_[2].span));

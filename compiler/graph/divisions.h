@@ -35,6 +35,7 @@ class Divisions {
   [[nodiscard]] Scalar part_of(NodeId bits, NodeId fault) const;
   [[nodiscard]] NodeId no_weights(NodeId all_zero, NodeId amount) const;
 
+  void require_one_claim() const;
   Lot find_lot();
   [[nodiscard]] bool follows_only(NodeId value, NodeId parent) const;
   Scalar total_of(const Lot& lot, NodeId want);

@@ -50,6 +50,7 @@ struct Environment {
   NodeId self;
   Turn turn;
   Nodes reached{};  ///< The conditions under which this is evaluated.
+  std::size_t inherited = 0;  ///< The first so many of those are not its own, but those of whatever reads its array.
   std::shared_ptr<const Binding> locals{};
 
   [[nodiscard]] Environment with(int local, Val value) const;
@@ -164,6 +165,8 @@ class Evaluator {
   /// Writes to the list, and gives the index after what it wrote. Its result is the argument of the service.
   using Filler = std::function<Scalar(NodeId list, NodeId& index)>;
   List make_list(rt::Service service, rt::Form form, const Filler& fill);
+  /// Gives the index that is `width` further on.
+  NodeId write_cells(NodeId list, NodeId index, int width, const Scalars& cells);
   /// Writes the scalars of each element, `width` cells apart, and gives their fault.
   NodeId write_all(NodeId list, NodeId& index, int width, const Array& parts, const Terms& terms);
   NodeId cell_of(NodeId list, int width, NodeId record, int cell, ir::Scalar type = ir::Scalar::Int);

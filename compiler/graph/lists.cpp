@@ -15,7 +15,7 @@ Evaluator::List Evaluator::make_list(rt::Service service, rt::Form form, const F
   const NodeId zero = graph_.integer(0);
   NodeId index = zero;
   const Scalar argument = fill(list, index);
-  const NodeId length = graph_.ask(rt::Service::Write, 0, {list, index, op_.to_bits(argument.value)});
+  const NodeId length = write_cells(list, index, 1, {argument});
   const NodeId ordered = graph_.ask(service, 0, {list, length, graph_.integer(form.bits())});
   const NodeId count = op_(Quotient, index, graph_.integer(form.width));
   --depth_;
@@ -27,12 +27,16 @@ Evaluator::List Evaluator::make_list(rt::Service service, rt::Form form, const F
   return {results[0], results[1], results[2]};
 }
 
+NodeId Evaluator::write_cells(NodeId list, NodeId index, int width, const Scalars& cells) {
+  const NodeId roomy = graph_.ask(rt::Service::Reserve, 0, {list, op_(Add, index, graph_.integer(width)), list});
+  for (const Scalar& cell : cells) index = graph_.make({Op::Write, ir::Scalar::Int, {roomy, index, op_.to_bits(cell.value)}});
+  return op_(Add, index, graph_.integer(width - std::ssize(cells)));
+}
+
 NodeId Evaluator::write_all(NodeId list, NodeId& index, int width, const Array& parts, const Terms& terms) {
   const auto write = [&](const Nodes& state, const Val& element, const Env&) {
     const Scalars cells = terms(element.scalars);
-    NodeId next = state[0];
-    for (const Scalar& cell : cells) next = graph_.ask(rt::Service::Write, 0, {list, next, op_.to_bits(cell.value)});
-    return Scalars{{op_(Add, next, graph_.integer(width - std::ssize(cells))), op_.worst(cells)}};
+    return Scalars{{write_cells(list, state[0], width, cells), op_.worst(cells)}};
   };
   const State written = fold(parts, {model::world, graph_.integer(0), {}}, {{index}, op_.no_fault}, write);
   index = written.values[0];
@@ -64,7 +68,7 @@ Scalar Evaluator::quantile(const Array& parts, std::size_t key, Scalar fraction,
   const List list = ordered(!graph_[fraction.value].closed());
 
   const NodeId place = place_among(list.count);
-  const NodeId before = op_(ToInt, op_(Floor, place));
+  const NodeId before = op_(Max, op_(ToInt, op_(Floor, place)), graph_.integer(0));
   const NodeId low = cell_of(list.list, 1, before, 0, ir::Scalar::Real);
   const NodeId high = cell_of(list.list, 1, before, 1, ir::Scalar::Real);
   const NodeId along = op_(Subtract, place, op_(Floor, place));

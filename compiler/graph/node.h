@@ -41,6 +41,7 @@ enum class Op : std::uint8_t {
   Ranked,  ///< (position) in table `subject`, by id: a slot.
   Ask,     ///< (a, b, c): the rt::Service `immediate`. With fewer operands, its first argument is `subject`.
 
+  Write,   ///< (list, index, bits), where there is room. It gives the next index.
   // Loops over the positions from `first` up to `end`, as `walk` says
   Reduce,   ///< (first, end, identity, term), combined by `arithmetic` in the logical order of sums.
   Iterate,  ///< (first, end, while, starts..., nexts...), in order.
@@ -99,7 +100,8 @@ struct Node {
   std::uint64_t free = 0;  ///< Bit 0: it depends on the Row. Bit d: on the loop at depth d.
   int table = 0;           ///< Of that Row.
   int cost = 0;            ///< Of working it out from what is stored; it saturates.
-  bool reduces = false;    ///< It is a Reduce, or holds one that must be done within it.
+  /// It takes one row at a time: it is a Reduce, or fills or reads a list, or holds one that must be done within it.
+  bool reduces = false;
 
   Bounds bounds{};
 

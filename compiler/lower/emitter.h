@@ -66,8 +66,6 @@ class Emitter {
   std::vector<Write> prepare_outputs(std::optional<Value> count);
   void guard_outputs(const Nodes& outputs);
   Value alarm(Nodes faults, std::set<NodeId> reals);
-  /// What to store in `keys`: the value, or if that is a list, a copy which outlasts this row.
-  Value lasting(Value stored, graph::Keys keys, const std::function<Value()>& stamp);
   void add_writes(NodeId id, std::vector<Write>& writes);
   void fill(const Node& node, std::optional<Value> count);
   void store(const std::vector<Write>& writes, std::optional<Value> count);
@@ -119,8 +117,15 @@ class Emitter {
   const Nodes& invariants(NodeId loop);
   Frame turn(const Node& loop, Rows position, Value mask);
   void iterate(const Nodes& loops);
+
+  // lists.cpp
   void fill_list(NodeId loop);
-  [[nodiscard]] bool has_lanes(NodeId loop);
+  Value head_of(Value list);
+  Value reserve(Value list, Value cells);
+  Value write_cell(const Node& node);
+  Value read_cell(NodeId list, Value index);
+  /// What to store in `keys`: the value, or if that is a list, a copy which outlasts this row.
+  Value lasting(Value stored, graph::Keys keys, const std::function<Value()>& stamp);
 
   // reductions.cpp
   void reduce(const Nodes& loops);

@@ -94,31 +94,6 @@ Frame Emitter::turn(const Node& loop, Rows position, Value mask) {
   return frame;
 }
 
-bool Emitter::has_lanes(NodeId loop) {
-  return std::ranges::any_of(invariants(loop), [&](NodeId input) {
-    const std::vector<Value>* known = find(input);
-    return known != nullptr && b_.is_vector(known->front());
-  });
-}
-
-// Each place in the code has a list for each lane, which is read before that place is next reached. List 0
-// stays empty, for the lanes that hold no row.
-void Emitter::fill_list(NodeId loop) {
-  const Node& node = graph_[loop];
-  const bool lanes = has_lanes(loop);
-  const Value first_list = b_.integer(rt::max_lanes * ++module_.lists);
-  const Nodes nexts(node.operands.end() - static_cast<std::ptrdiff_t>(node.carried()), node.operands.end());
-  std::vector<Value> results;
-  within({node.depth,
-          {lanes ? b_.compute(Add, {first_list, b_.iota()}) : first_list},
-          lanes ? frames_.back().mask : b_.boolean(true)},
-         [&] {
-           write_loops(nexts);
-           for (const NodeId next : nexts) results.push_back(value(next));
-         });
-  frames_.back().known[loop] = results;
-}
-
 // Lanes may need different numbers of turns. One that is done keeps its values while the others go on.
 void Emitter::iterate(const Nodes& loops) {
   const Node& shape = graph_[loops[0]];
@@ -128,7 +103,8 @@ void Emitter::iterate(const Nodes& loops) {
   std::vector<Value> masks;
   for (const NodeId id : loops) {
     const Node& loop = graph_[id];
-    const bool lanes = has_lanes(id);
+    const bool lanes =
+        std::ranges::any_of(invariants(id), [&](NodeId input) { return b_.is_vector(find(input)->front()); });
     masks.push_back(lanes ? frames_.back().mask : b_.boolean(true));
     auto& own = variables.emplace_back();
     for (const NodeId start : std::span(loop.operands).subspan(3, loop.carried())) {

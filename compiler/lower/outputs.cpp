@@ -138,11 +138,6 @@ void Emitter::fill(const Node& node, std::optional<Value> count) {
   });
 }
 
-Value Emitter::lasting(Value stored, graph::Keys keys, const std::function<Value()>& stamp) {
-  if (graph_.schema.columns[keys.column].lifetime != rt::Lifetime::Lists) return stored;
-  return service(rt::Service::Keep, stored, b_.integer(keys.column), stamp());
-}
-
 void Emitter::add_writes(NodeId id, std::vector<Write>& writes) {
   const Node& node = graph_[id];
   const Rows row = frame_at(0).item;

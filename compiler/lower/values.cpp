@@ -117,10 +117,11 @@ Value Emitter::unless_sparse(int table, Value usual, const std::function<Value()
 
 Value Emitter::ask(const Node& node) {
   const auto wanted = static_cast<rt::Service>(node.immediate);
+  if (wanted == rt::Service::Read) return read_cell(node.operands[0], value(node.operands[1]));
   if (node.operands.size() == 3) {
     const Value a = value(node.operands[0]);
     const Value b = value(node.operands[1]);
-    return service(wanted, a, b, value(node.operands[2]));
+    return wanted == rt::Service::Reserve ? reserve(a, b) : service(wanted, a, b, value(node.operands[2]));
   }
   const Value first = value(node.operands.front());
   const Value last = value(node.operands.back());
@@ -202,6 +203,8 @@ Value Emitter::compute(NodeId id) {
         return service(rt::Service::Ranked, b_.integer(node.subject), value(node.operands[0]));
       }
       return columns_.slots(slot_of(node.subject, rows(node.operands[0])));
+    case Op::Write:
+      return write_cell(node);
     case Op::Ask:
       return ask(node);
     case Op::Result:

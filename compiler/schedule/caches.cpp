@@ -50,7 +50,7 @@ class CachePlanner {
         for (const NodeId start : std::span(node.operands).subspan(3, node.carried()))
           cache.keys.push_back(column(graph_[start].type, node.walk == graph::Walk::List && cache.keys.empty()));
       } else {
-        cache.keys.push_back(column(node.type, graph_.is_list(id)));
+        cache.keys.push_back(column(node.type));
       }
       find_versions(id, cache.versions);
     }

@@ -58,9 +58,9 @@ const Needs& NeedsCache::operator[](NodeId id) {
   if (top.asks(rt::Service::Divide)) needs.work[top.subject] += rt::operations_a_claim;
   for (const Node* loop : loops) {
     const bool blocks = graph_.schema.tables[top.table].blocks_of >= 0;
-    if (loop->op == Op::Reduce) {
-      const bool own =
-          loop == &top && top.walk == graph::Walk::Members && graph_[graph_[top.operands[0]].operands[0]].op == Op::Row;
+    if (loop->reduces) {
+      const bool own = loop == &top && top.op == Op::Reduce && top.walk == graph::Walk::Members &&
+                       graph_[graph_[top.operands[0]].operands[0]].op == Op::Row;
       needs.summed.insert(own ? top.subject : -1);
     }
     if (loop->walk == graph::Walk::List) continue;

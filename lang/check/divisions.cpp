@@ -36,9 +36,9 @@ bool Checker::is_among_rows(Builtin builtin, const ast::Call& node) {
     return true;
   if (node.arguments.size() < 2 || node.arguments[1].name) return false;
   const int draws = draws_;
-  const Type second = expression(*node.arguments[1].value)->type.core();
+  const Type second = expression(*node.arguments[1].value)->type;
   draws_ = draws;
-  return second.is(Kind::Row);
+  return !second.is(Kind::Array) && second.core().is(Kind::Row);
 }
 
 ExprPtr Checker::among_rows(Builtin builtin, const ast::Call& node, Span span, Hint hint) {
@@ -140,7 +140,7 @@ ExprPtr Checker::split(const ast::Call& node, Span span) {
   auto& records = space_.model.records;
   const Type& to = heirs->type.element();
   const auto [record, fresh] = session_.split_records.try_emplace({to, part}, records.size());
-  if (fresh) records.push_back({"a part of a split", {{"to", to}, {"part", part}}, space_.model.size(to) + 1});
+  if (fresh) records.push_back({"Part", {{"to", to}, {"part", part}}, space_.model.size(to) + 1});
   return make({Op::Split, array_of({Kind::Record, record->second}), span, {convert(amount, part), heirs}});
 }
 

@@ -85,7 +85,8 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
       state_.roster.list_live(subject);
       break;
     case Service::Put:
-      return lists_.put(a, b, c);
+      lists_.put(a, b, c);
+      return b + 1;
     case Service::Get:
       return lists_.get(a, b);
     case Service::Shuffle:

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "runtime/core/hasher.h"
+#include "runtime/core/quickselect.h"
 
 namespace oikos::rt {
 namespace {
@@ -18,9 +18,12 @@ void make_whole(std::span<Claim> claims) {
   for (const Claim& claim : claims) greatest = std::max(greatest, claim.want);
   if (greatest == 0) return;
   const int scale = 62 - std::ilogb(std::bit_cast<double>(greatest));
+  // The whole factor may be more than a real can hold.
+  const double first = std::ldexp(1.0, scale / 2);
+  const double second = std::ldexp(1.0, scale - scale / 2);
   std::uint64_t used = 0;
   for (Claim& claim : claims) {
-    used |= claim.want = static_cast<std::int64_t>(std::ldexp(std::bit_cast<double>(claim.want), scale));
+    used |= claim.want = static_cast<std::int64_t>(std::bit_cast<double>(claim.want) * first * second);
   }
   for (Claim& claim : claims) claim.want >>= std::countr_zero(used);
 }
@@ -54,18 +57,12 @@ void Apportioner::by_priority(Total amount, std::span<Claim> claims) {
   open_.assign(claims.begin(), claims.end());
   std::span<Claim> open = open_;
   const auto keep = [&](const auto& holds) {
-    std::size_t kept = 0;
-    for (const Claim claim : open) {
-      open[kept] = claim;
-      kept += holds(claim.priority) ? 1 : 0;
-    }
-    open = open.first(kept);
+    open = keep_if(open, [&](const Claim& claim) { return holds(claim.priority); });
   };
 
   std::int64_t last = 0;  // No lower priority gets anything.
   while (!open.empty()) {
-    const std::uint64_t fraction = Hasher().add(open.size()).value() >> 32U;
-    const std::int64_t tried = open[fraction * open.size() >> 32U].priority;
+    const std::int64_t tried = open[pivot_among(open.size())].priority;
     Total ahead = 0;
     Total level = 0;
     for (const Claim& claim : open) {
@@ -116,23 +113,38 @@ void Apportioner::among_few(std::uint64_t amount, std::uint64_t total, std::span
   }
 }
 
-void Apportioner::pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims) {
-  const bool narrow = total >> 60U == 0 && total * static_cast<std::uint64_t>(amount) >> 64U == 0;
-  if (narrow && claims.size() <= few) return among_few(amount, static_cast<std::uint64_t>(total), claims);
-  leftovers_.clear();
-  std::int64_t left = amount;
-  for (Claim& claim : claims) {
-    const Wide product = Wide{static_cast<std::uint64_t>(amount)} * static_cast<std::uint64_t>(claim.want);
-    const auto part = static_cast<std::uint64_t>(
-        narrow ? static_cast<std::uint64_t>(product) / static_cast<std::uint64_t>(total) : product / total);
-    leftovers_.push_back({product - part * total, &claim});
-    left -= claim.want = static_cast<std::int64_t>(part);
+template <class Whole>
+void Apportioner::among_many(std::uint64_t amount, Whole total, std::span<Claim> claims) {
+  const std::size_t count = claims.size();
+  auto& remainders = std::get<std::vector<Whole>>(remainders_);
+  if (remainders.size() < 2 * count) remainders.resize(2 * count);
+  std::size_t left = amount;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Whole product = Whole{amount} * static_cast<std::uint64_t>(claims[i].want);
+    const auto part = static_cast<std::uint64_t>(product / total);
+    remainders[i] = remainders[count + i] = product - part * total;
+    claims[i].want = static_cast<std::int64_t>(part);
+    left -= part;
   }
   if (left == 0) return;
-  std::ranges::nth_element(leftovers_, leftovers_.begin() + left, [](const Leftover& a, const Leftover& b) {
-    return a.remainder != b.remainder ? a.remainder > b.remainder : a.claim < b.claim;
-  });
-  for (const Leftover& leftover : std::span(leftovers_).first(left)) ++leftover.claim->want;
+  const Whole least = nth_least(std::span(remainders).subspan(count, count), count - left);
+  for (std::size_t i = 0; i < count; ++i) {
+    const int more = remainders[i] > least ? 1 : 0;
+    claims[i].want += more;
+    left -= more;
+  }
+  for (std::size_t i = 0; left > 0; ++i) {
+    if (remainders[i] != least) continue;
+    ++claims[i].want;
+    --left;
+  }
+}
+
+void Apportioner::pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims) {
+  const bool narrow = total >> 60U == 0 && total * static_cast<std::uint64_t>(amount) >> 64U == 0;
+  if (!narrow) return among_many(amount, total, claims);
+  claims.size() <= few ? among_few(amount, static_cast<std::uint64_t>(total), claims)
+                       : among_many(amount, static_cast<std::uint64_t>(total), claims);
 }
 
 }  // namespace oikos::rt

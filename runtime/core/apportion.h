@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "runtime/core/descriptor.h"
@@ -17,7 +18,10 @@ struct Claim {
 };
 
 /// An int that is ordered as the number with these bits is.
-inline std::int64_t rank_of(std::int64_t bits, bool real) { return real && bits < 0 ? INT64_MIN - bits : bits; }
+inline std::int64_t rank_of(std::int64_t bits, bool real) {
+  const std::int64_t negative = real ? bits >> 63 : 0;
+  return (bits ^ (negative & INT64_MAX)) - negative;
+}
 
 class Apportioner {
  public:
@@ -27,11 +31,6 @@ class Apportioner {
  private:
   __extension__ using Wide = unsigned __int128;
 
-  struct Leftover {
-    Wide remainder;
-    Claim* claim;
-  };
-
   template <class Number, class Total>
   void divide(Form form, Number amount, std::span<Claim> claims);
   template <class Number, class Total>
@@ -39,10 +38,12 @@ class Apportioner {
   static void pro_rata(double amount, double total, std::span<Claim> claims);
   void pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims);
 
+  template <class Whole>
+  void among_many(std::uint64_t amount, Whole total, std::span<Claim> claims);
   static void among_few(std::uint64_t amount, std::uint64_t total, std::span<Claim> claims);
 
   std::vector<Claim> open_;
-  std::vector<Leftover> leftovers_;
+  std::tuple<std::vector<std::uint64_t>, std::vector<Wide>> remainders_;
 };
 
 }  // namespace oikos::rt

@@ -68,8 +68,9 @@ enum class Service : std::uint8_t {
   FindPrefix,  ///< (table, the first fields of a key, the next): a number that stands for them all, or -1.
   List,        ///< (table, n << 32 | slot, bits): at the start, writes to `listed[n]`, unless the slot is -1. Gives 0.
 
-  // Lists, which each thread has for itself. They are numbered, grow as needed, and hold the bits of scalars.
-  Write,  ///< (list, index, bits): gives index + 1.
+  // Lists of the bits of scalars. A list is the address of a ListHead, or what Keep gives, or 0 for an empty one.
+  Open,   ///< (place): this thread's list for that place in the code.
+  Reserve,  ///< (list, cells): makes room for that many, and gives the list.
   Read,   ///< (list, index): what is there. Past its end lies 0, or another list of the same records.
   /// (list, column, stamp): the number of a copy that any thread can read, for that column to hold. It lasts until a
   /// list is kept for that column with another stamp.
@@ -115,6 +116,13 @@ enum class Service : std::uint8_t {
   Run,     ///< (ticks): runs them. Gives 0 if a fault ended them, which fails the test, and else 1.
   Excuse,  ///< (1 or 0): faults are not counted from now on, or are again.
   Fail,    ///< (site, cause): the script fails at that site. The cause, if any, is shown with it.
+};
+
+/// With this, a kernel writes a list by itself, and can read one that it has written.
+struct ListHead {
+  Cell cells;         ///< A pointer.
+  std::int64_t room;  ///< In cells.
+  std::int64_t size;  ///< Once it has been put in order. A 0 follows.
 };
 
 /// How a list or a table is to be ordered or divided.

@@ -5,9 +5,19 @@
 #include <cmath>
 #include <utility>
 
+#include "runtime/core/quickselect.h"
+
 namespace oikos::rt {
 
-void Orderer::rank(Cells& list, Form form, std::int64_t wanted) {
+namespace {
+
+/// Up to this many of the best are kept in order as they are found.
+constexpr std::int64_t few = 16;
+
+}  // namespace
+
+// Once there are enough, most of the rest fall at one comparison with the worst of them.
+Orderer::Cells Orderer::rank(Cells list, Form form, std::int64_t wanted) {
   const auto better = [](Candidate a, Candidate b) {
     return a.rank != b.rank ? a.rank > b.rank : a.position < b.position;
   };
@@ -18,47 +28,60 @@ void Orderer::rank(Cells& list, Form form, std::int64_t wanted) {
     candidates_.resize(wanted);
   };
 
-  // Once there are enough, most of the rest fall at one comparison with the worst of them.
   candidates_.clear();
   bool enough = false;
   for (std::int64_t position = 0; position < count && wanted > 0; ++position) {
     const std::int64_t score = list[position * form.width];
-    const std::int64_t rank = rank_of(score, form.real_ranks);
-    if (enough && rank <= candidates_[wanted - 1].rank) continue;
+    const Candidate candidate{rank_of(score, form.real_ranks), position};
+    if (enough && candidate.rank <= candidates_[wanted - 1].rank) continue;
     if (form.real_ranks && std::isnan(std::bit_cast<double>(score))) continue;
-    candidates_.push_back({rank, position});
-    if (std::ssize(candidates_) < 2 * wanted) continue;
-    thin_out();
-    enough = true;
+    if (wanted <= few) {
+      if (!enough) candidates_.push_back(candidate);
+      std::size_t at = candidates_.size() - 1;
+      for (; at > 0 && candidates_[at - 1].rank < candidate.rank; --at) candidates_[at] = candidates_[at - 1];
+      candidates_[at] = candidate;
+      enough = std::ssize(candidates_) == wanted;
+    } else if (candidates_.push_back(candidate); std::ssize(candidates_) == 2 * wanted) {
+      thin_out();
+      enough = true;
+    }
   }
   if (std::ssize(candidates_) > wanted) thin_out();
-  std::ranges::sort(candidates_, better);
+  if (wanted > few) std::ranges::sort(candidates_, better);
 
-  chosen_.clear();
-  for (const Candidate candidate : candidates_) {
-    const auto record = list.begin() + candidate.position * form.width;
-    chosen_.push_back(candidate.position + 1);
-    chosen_.insert(chosen_.end(), record + 1, record + form.width);
+  spare_.assign(wanted * form.width, 0);
+  for (auto record = spare_.begin(); const Candidate candidate : candidates_) {
+    std::copy_n(&list[candidate.position * form.width], form.width, record);
+    *record = candidate.position + 1;
+    record += form.width;
   }
-  list = chosen_;
-  list.resize(wanted * form.width);
+  std::ranges::copy(spare_, list.begin());
+  return list.first(spare_.size());
 }
 
-void Orderer::select(Cells& list, std::int64_t place) {
-  // This mapping is its own inverse, but for taking -0 to 0.
-  const auto flip = [](std::int64_t& cell) { cell = rank_of(cell, true); };
-  std::ranges::for_each(list, flip);
+// A real's rank has the real's bits as its own rank.
+void Orderer::select(Cells list, std::int64_t place) {
+  const auto flip = [](std::int64_t cell) { return rank_of(cell, true); };
+  spare_.resize(list.size());
+  std::ranges::transform(list, spare_.begin(), flip);
   if (place < 0 || place >= std::ssize(list)) {
-    std::ranges::sort(list);
-  } else {
-    std::ranges::nth_element(list, list.begin() + place);
-    const auto next = list.begin() + place + 1;
-    if (next != list.end()) std::iter_swap(next, std::min_element(next, list.end()));
+    std::ranges::sort(spare_);
+    std::ranges::transform(spare_, list.begin(), flip);
+    return;
   }
-  std::ranges::for_each(list, flip);
+  const auto found = nth_least<std::int64_t>(spare_, place);
+  std::int64_t reached = 0;
+  std::uint64_t gap = UINT64_MAX;  // To the next greater, less 1. For the others it wraps to more than that.
+  for (const std::int64_t cell : list) {
+    reached += flip(cell) <= found ? 1 : 0;
+    gap = std::min(gap, static_cast<std::uint64_t>(flip(cell)) - found - 1);
+  }
+  list[place] = flip(found);
+  if (place + 1 < std::ssize(list))
+    list[place + 1] = flip(reached > place + 1 ? found : static_cast<std::int64_t>(found + gap + 1));
 }
 
-void Orderer::apportion(Cells& list, Form form, std::int64_t amount) {
+void Orderer::apportion(Cells list, Form form, std::int64_t amount) {
   claims_.resize(list.size() / form.width);
   for (std::size_t i = 0; i < claims_.size(); ++i) {
     claims_[i] = {list[i * form.width], form.ranked ? list[i * form.width + 1] : 0, static_cast<std::int32_t>(i)};

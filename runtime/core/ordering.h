@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "runtime/core/apportion.h"
@@ -10,11 +11,12 @@ namespace oikos::rt {
 
 class Orderer {
  public:
-  using Cells = std::vector<std::int64_t>;
+  using Cells = std::span<std::int64_t>;
 
-  void rank(Cells& list, Form form, std::int64_t wanted);
-  static void select(Cells& list, std::int64_t place);
-  void apportion(Cells& list, Form form, std::int64_t amount);
+  /// Gives the cells that are left.
+  Cells rank(Cells list, Form form, std::int64_t wanted);
+  void select(Cells list, std::int64_t place);
+  void apportion(Cells list, Form form, std::int64_t amount);
 
  private:
   struct Candidate {
@@ -24,7 +26,7 @@ class Orderer {
   Apportioner apportioner_;
   std::vector<Claim> claims_;
   std::vector<Candidate> candidates_;
-  Cells chosen_;
+  std::vector<std::int64_t> spare_;
 };
 
 }  // namespace oikos::rt

@@ -1,4 +1,4 @@
-// The numbered lists in which kernels keep snapshots and orders.
+// The numbered lists in which live kernels keep snapshots and orders.
 #pragma once
 
 #include <cstdint>
@@ -12,12 +12,10 @@ namespace oikos::rt {
 
 class ScratchLists {
  public:
-  /// Gives the next index.
-  std::int64_t put(std::size_t list, std::size_t index, std::int64_t bits) {
+  void put(std::size_t list, std::size_t index, std::int64_t bits) {
     std::vector<std::int64_t>& items = at(list);
-    if (index > items.size()) items.resize(index);
-    index == items.size() ? items.push_back(bits) : void(items[index] = bits);
-    return static_cast<std::int64_t>(index) + 1;
+    if (index >= items.size()) items.resize(index + 1);
+    items[index] = bits;
   }
 
   [[nodiscard]] std::int64_t get(std::size_t list, std::size_t index) const {
@@ -36,12 +34,12 @@ class ScratchLists {
     }
   }
 
+ private:
   std::vector<std::int64_t>& at(std::size_t list) {
     if (list >= lists_.size()) lists_.resize(list + 1);
     return lists_[list];
   }
 
- private:
   std::vector<std::vector<std::int64_t>> lists_;
 };
 

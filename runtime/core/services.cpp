@@ -1,5 +1,6 @@
 #include "runtime/core/services.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace oikos::rt {
@@ -24,42 +25,70 @@ Services::Services(const State& state, std::int32_t threads, Spread spread)
   }
 }
 
-std::int64_t Services::answer_rest(std::int32_t thread, Service service, std::int64_t a, std::int64_t b,
-                                   std::int64_t c) {
-  const auto subject = static_cast<std::int32_t>(a);
-  if (service == Service::FindKey) return state_.keys.find(subject, {b, c});
-  if (service == Service::FindPrefix) return state_.keys.find_prefix(subject, {b, c});
-  if (service == Service::FindId) return state_.roster.find(subject, b);
-  if (service == Service::List) return write_listed(state_.storage, a, b, c);
-  if (service == Service::Read) return read_kept(a, b);
-  if (service == Service::Keep) return keep(thread, a, b, c);
-  if (service == Service::Divide) {
-    divide({state_, Form::of(a), static_cast<std::int32_t>(b), static_cast<std::int32_t>(c)});
-    return 0;
-  }
-  Bench& bench = benches_[thread];
-  std::vector<std::int64_t>& list = bench.lists.at(a);
-  const std::int64_t argument = bench.lists.get(a, b - 1);
-  list.resize(b - 1);
-  if (service == Service::Rank) bench.orderer.rank(list, Form::of(c), argument);
-  if (service == Service::Select) Orderer::select(list, argument);
-  if (service == Service::Apportion) bench.orderer.apportion(list, Form::of(c), argument);
-  return a;
+Services::OwnList& Services::OwnList::at(std::int64_t address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a service is given only ints.
+  return static_cast<OwnList&>(*reinterpret_cast<ListHead*>(static_cast<std::intptr_t>(address)));
 }
 
-std::int64_t Services::keep(std::int32_t thread, std::int64_t list, std::int64_t column, std::int64_t stamp) {
+void Services::OwnList::reserve(std::int64_t count) {
+  memory.resize(room = std::max(count, 2 * room));
+  cells.pointer = memory.data();
+}
+
+std::int64_t Services::answer(std::int32_t thread, Service service, std::int64_t a, std::int64_t b, std::int64_t c) {
+  const auto subject = static_cast<std::int32_t>(a);
+  Bench& bench = benches_[thread];
+  switch (service) {
+    case Service::FindKey:
+      return state_.keys.find(subject, {b, c});
+    case Service::FindPrefix:
+      return state_.keys.find_prefix(subject, {b, c});
+    case Service::FindId:
+      return state_.roster.find(subject, b);
+    case Service::List:
+      return write_listed(state_.storage, a, b, c);
+    case Service::Open:
+      if (a >= std::ssize(bench.lists)) bench.lists.resize(a + 1);
+      return reinterpret_cast<std::intptr_t>(static_cast<ListHead*>(&bench.lists[a]));
+    case Service::Reserve:
+      OwnList::at(a).reserve(b);
+      return a;
+    case Service::Read:
+      return read(a, b);
+    case Service::Keep:
+      return keep(thread, OwnList::at(a), b, c);
+    case Service::Divide:
+      divide({state_, Form::of(a), static_cast<std::int32_t>(b), static_cast<std::int32_t>(c)});
+      return 0;
+    default:
+      order(bench.orderer, service, OwnList::at(a), b, Form::of(c));
+      return a;
+  }
+}
+
+void Services::order(Orderer& orderer, Service service, OwnList& list, std::int64_t length, Form form) {
+  Orderer::Cells cells = std::span(list.memory).first(length - 1);
+  const std::int64_t argument = list.memory[length - 1];
+  if (service == Service::Rank) cells = orderer.rank(cells, form, argument);
+  if (service == Service::Select) orderer.select(cells, argument);
+  if (service == Service::Apportion) orderer.apportion(cells, form, argument);
+  list.memory[list.size = std::ssize(cells)] = 0;
+}
+
+std::int64_t Services::keep(std::int32_t thread, const OwnList& list, std::int64_t column, std::int64_t stamp) {
   const std::size_t number = first_shelves_[column] + thread;
   Shelf& shelf = shelves_[number];
   if (std::exchange(shelf.stamp, stamp) != stamp) shelf.cells.clear();
   const std::size_t offset = shelf.cells.size();
-  const std::vector<std::int64_t>& cells = benches_[thread].lists.at(list);
-  shelf.cells.insert(shelf.cells.end(), cells.begin(), cells.end());
+  shelf.cells.insert(shelf.cells.end(), list.memory.begin(), list.memory.begin() + list.size);
 
   return static_cast<std::int64_t>(~(std::uint64_t{number} << offset_bits | offset));
 }
 
 // A lane that holds no row may bring any number that its column once held.
-std::int64_t Services::read_kept(std::int64_t list, std::int64_t index) const {
+std::int64_t Services::read(std::int64_t list, std::int64_t index) const {
+  if (list == 0) return 0;
+  if (list > 0) return OwnList::at(list).memory[std::min(index, OwnList::at(list).size)];
   const std::vector<std::int64_t>& cells = shelves_[~list >> offset_bits].cells;
   const std::uint64_t at = (~list & ((std::uint64_t{1} << offset_bits) - 1)) + index;
   return at < cells.size() ? cells[at] : 0;

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <vector>
 
 #include "runtime/core/divider.h"
 #include "runtime/core/ordering.h"
-#include "runtime/core/scratch_lists.h"
 
 namespace oikos::rt {
 
@@ -19,12 +19,7 @@ class Services {
 
   Services(const State& state, std::int32_t threads, Spread spread);
 
-  /// These two come once for each element of a list, so they are kept apart from all that needs more registers.
-  std::int64_t answer(std::int32_t thread, Service service, std::int64_t a, std::int64_t b, std::int64_t c) {
-    if (service == Service::Write) return benches_[thread].lists.put(a, b, c);
-    if (service == Service::Read && a >= 0) return benches_[thread].lists.get(a, b);
-    return answer_rest(thread, service, a, b, c);
-  }
+  std::int64_t answer(std::int32_t thread, Service service, std::int64_t a, std::int64_t b, std::int64_t c);
 
  private:
   /// The lists that one thread has kept for one column, end to end.
@@ -33,15 +28,22 @@ class Services {
     std::int64_t stamp = 0;
   };
 
+  struct OwnList : ListHead {
+    std::vector<std::int64_t> memory;
+
+    static OwnList& at(std::int64_t address);
+    void reserve(std::int64_t count);
+  };
+
   struct alignas(cache_line) Bench {
-    ScratchLists lists;
+    std::deque<OwnList> lists;  ///< By place.
     Orderer orderer;
     Divider divider;
   };
 
-  std::int64_t answer_rest(std::int32_t thread, Service service, std::int64_t a, std::int64_t b, std::int64_t c);
-  std::int64_t keep(std::int32_t thread, std::int64_t list, std::int64_t column, std::int64_t stamp);
-  [[nodiscard]] std::int64_t read_kept(std::int64_t list, std::int64_t index) const;
+  static void order(Orderer& orderer, Service service, OwnList& list, std::int64_t length, Form form);
+  std::int64_t keep(std::int32_t thread, const OwnList& list, std::int64_t column, std::int64_t stamp);
+  [[nodiscard]] std::int64_t read(std::int64_t list, std::int64_t index) const;
   void divide(const Division& division);
 
   const State& state_;
