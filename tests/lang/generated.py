@@ -72,6 +72,27 @@ def tiers(length: int = 300, rows: int = 500, ticks: int = 400) -> list[str]:
     ]
 
 
+#: Only the first such error of a file is reported, so each has its own. A line in braces is part of `Person`.
+MISPLACED_DIVISIONS = {
+    "share_in_world": "out part = share(fund, weight: 1)",
+    "share_in_world_loop": "out part = sum(share(fund, among: p.town) for p in Person)",
+    "share_in_conserve": "conserve share(fund, among: 1)",
+    "share_in_test": 'test "too far away" { expect share(fund, among: Person[0].town) == 5 }',
+    "share_in_loop": "{ out part = sum(share(fund, weight: i) for i in 1..3) }",
+    "share_in_empty_loop": "{ out part = sum(share(fund, weight: 1) for i in 1..id % 2) }",
+    "share_in_fold": "{ out part = fold a = 0 for p in town.folk: share(fund, weight: a + 1) }",
+    "share_of_other_rows": "{ out part = sum(share(fund, among: p.town) for p in Person) }",
+    "ration_in_solve": "{ out part = solve q in 0..9: ration(5.0, want: q) >= 1 }",
+}
+
+
+def misplaced_division(line: str) -> list[str]:
+    person = "entity Person rows 4 { link town: Town = Town[id % 2]"
+    marked = [f"{person}; {line[2:]}", "out total = sum(Person.part)"] if line[0] == "{" else [line, person + " }"]
+    return ["param fund: int = 10", "entity Town rows 2 { many folk: Person.town }",
+            marked[0] + "  # error: misplaced", marked[1]]
+
+
 class Row(NamedTuple):
     x: float
     y: float
@@ -150,6 +171,7 @@ def write_cases(folder: Path) -> list[Path]:
         folder / "diamonds.oik": diamonds(),
         folder / "tiers.oik": tiers(),
         folder / "operations.oik": operations(folder),
+        **{folder / f"{name}.oik": misplaced_division(line) for name, line in MISPLACED_DIVISIONS.items()},
     }
     for path, lines in cases.items():
         path.write_text("\n".join(lines) + "\n", encoding="utf-8")
