@@ -52,9 +52,15 @@ foreach(module IN LISTS modules)
 endforeach()
 
 # See properties/README.md.
-foreach(property damage exchanges resuming)
+foreach(property auction bounds damage exchanges resuming)
   add_test(NAME properties.${property} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
            COMMAND Python3::Interpreter -B tests/properties/${property}.py ${PROJECT_BINARY_DIR}/oikos)
+endforeach()
+foreach(seed 0 1)
+  math(EXPR end "${seed} + 1")
+  add_test(NAME properties.dividing.${seed} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND Python3::Interpreter -B tests/properties/dividing.py ${PROJECT_BINARY_DIR}/oikos
+                   --seeds ${seed}:${end})
 endforeach()
 
 # Random models. See fuzz/README.md.

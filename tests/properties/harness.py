@@ -1,5 +1,6 @@
 """What the property tests share: their command line, and the ways to run a model."""
 import argparse
+import csv
 import re
 import subprocess
 import sys
@@ -60,6 +61,18 @@ class Bench:
         if not program.exists():
             execute(self.oikos, "build", model, "-o", program)
         return [str(program)]
+
+    def data(self, seed: int, tables: dict[str, list[dict[str, object]]]) -> list[str]:
+        """Writes each entity's rows as CSV, and gives the flags that load them."""
+        flags = []
+        for entity, rows in tables.items():
+            path = self.folder / f"{entity.lower()}{seed}.csv"
+            with path.open("w", encoding="utf-8", newline="") as file:
+                writer = csv.DictWriter(file, list(rows[0]))
+                writer.writeheader()
+                writer.writerows(rows)
+            flags.append(f"--data={entity}={path}")
+        return flags
 
 
 def seed_range(text: str) -> range:
