@@ -142,7 +142,13 @@ Scalar Operations::checked(ir::Arithmetic which, NodeId a, NodeId b, Span span) 
   Scalar result{};
   if (which == Multiply) {
     const NodeId sign = bounds.low >= 0 ? graph.boolean(false) : negative(op(Xor, a, b));
-    result = saturate(value, op(MultiplyOverflows, a, b), sign, span);
+    if (graph.bits(a)) std::swap(a, b);
+    const std::int64_t factor = graph.bits(b).value_or(0);
+    result = factor > 0 ? saturate(value,
+                                   op(Or, op(Less, a, graph.integer(least_int / factor)),
+                                      op(Less, graph.integer(greatest_int / factor), a)),
+                                   negative(a), span)
+                        : saturate(value, op(MultiplyOverflows, a, b), sign, span);
   } else if (which == Add) {
     result = saturate(value, signed_b ? negative(op(And, op(Xor, a, value), op(Xor, b, value))) : op(Less, value, a),
                       negative(b), span);

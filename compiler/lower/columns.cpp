@@ -8,6 +8,8 @@ using enum ir::Arithmetic;
 using ir::Scalar;
 using ir::Value;
 
+Value narrow(ir::Builder& b, Value value) { return b.compute(And, {value, b.integer(UINT32_MAX)}); }
+
 // Any other load may be shared, or lifted out of a loop.
 bool Columns::in_order(bool commanded) const {
   return when_ == schedule::When::Script || (when_ == schedule::When::Act && commanded);
@@ -40,9 +42,10 @@ Value Columns::offset(graph::Keys keys, Value slot, std::optional<Value> index) 
   Value key = b_.integer(keys.first + (in_cells ? column.cell : 0));
   if (index) key = b_.compute(Add, {key, b_.compute(Multiply, {*index, b_.integer(keys.step)})});
   if (in_cells) return key;
-  return b_.compute(Add, {b_.compute(Multiply, {key, cell(graph_.schema.tables[column.table].stride_cell,
-                                                          graph_.schema.churns(column.table))}),
-                          slot});
+  const Value stride = cell(graph_.schema.tables[column.table].stride_cell, graph_.schema.churns(column.table));
+  const Value start = b_.is_vector(key) ? b_.compute(Multiply, {narrow(b_, key), narrow(b_, stride)})
+                                        : b_.compute(Multiply, {key, stride});
+  return b_.compute(Add, {start, slot});
 }
 
 bool Columns::can_permute(int count, Value index) const {

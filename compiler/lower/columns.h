@@ -18,6 +18,9 @@ struct Write {
   ir::Value pointer, index, value;
 };
 
+/// For an int of at most 32 bits. Vectors multiply such far more quickly, if the code generator can see it.
+ir::Value narrow(ir::Builder& b, ir::Value value);
+
 class Columns {
  public:
   Columns(const graph::Graph& graph, ir::Builder& builder, schedule::When when)

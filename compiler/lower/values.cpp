@@ -83,10 +83,9 @@ Value Emitter::arithmetic(const Node& node) {
   for (const NodeId operand : node.operands) operands.push_back(value(operand));
   if (node.op == Op::Math) return call_math(module_, b_, static_cast<MathFunction>(node.immediate), operands);
   for (std::size_t i = 0; i < operands.size() && node.type == Scalar::Int && node.arithmetic == Multiply; ++i) {
-    // Vectors multiply 32 bits far more quickly than 64, if the code generator can see that there are no more.
     const graph::Bounds bounds = graph_[node.operands[i]].bounds;
     if (b_.is_vector(operands[i]) && bounds.low >= 0 && bounds.high <= UINT32_MAX)
-      operands[i] = b_.compute(And, {operands[i], b_.integer(UINT32_MAX)});
+      operands[i] = narrow(b_, operands[i]);
   }
   if (node.arithmetic == Quotient || node.arithmetic == Remainder) {
     const auto is = [&](std::int64_t number) { return b_.compute(Equal, {operands[1], b_.integer(number)}); };

@@ -51,7 +51,11 @@ class Planner {
     const auto add = [&](NodeId id) {
       if (tasks_.try_emplace(id).second) all.push_back(id);
     };
-    for (const NodeId effect : effects) add(effect);
+    for (const NodeId effect : effects) {
+      add(effect);
+      const Node& node = graph_[effect];
+      node.op == Op::Report ? reports_[node.table].push_back(effect) : void(storing_.insert(node.table));
+    }
     for (std::size_t i = 0; i < all.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows.
       const NodeId id = all[i];
       tasks_[id].milestone |= graph_[id].reduces && graph_[id].op != Op::Iterate;
@@ -127,6 +131,10 @@ class Planner {
         if (tasks_[report].waiting == 0 && graph_[report].table == shape.first) place(report);
       }
     }
+    // A table that stores nothing should not be passed over once more only to report.
+    for (const NodeId report : shape.second || storing_.contains(shape.first) ? Nodes{} : reports_[shape.first]) {
+      if (tasks_[report].waiting == 0) place(report);
+    }
     Nodes freed;
     for (const NodeId id : done) satisfy(id, true, freed);
     make_ready(std::move(freed));
@@ -153,6 +161,8 @@ class Planner {
   NeedsCache& needs_;
   std::unordered_set<NodeId>& placed_;
   std::unordered_map<NodeId, Task> tasks_;
+  std::map<int, Nodes> reports_;  ///< By table.
+  std::unordered_set<int> storing_;
   std::map<Shape, Queue> ready_;
   std::vector<Sweep> sweeps_;
 };

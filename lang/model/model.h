@@ -108,7 +108,7 @@ struct Model {
   std::vector<std::string> units;
   std::vector<std::string> texts{""};
   std::vector<Enum> enums;
-  std::vector<Record> records;
+  std::deque<Record> records;  ///< Checking an expression may add one.
   std::vector<Curve> curves;
   std::vector<std::string> data_files;  ///< Those that enums, curves and bundles came from.
   std::vector<Entity> entities{{"the world"}};
