@@ -72,11 +72,6 @@ Word on_ints(ir::Arithmetic op, Word a, Word b) {
   return compare(op, a, b);
 }
 
-std::size_t size_of(rt::Element element) {
-  if (element == rt::Element::U8) return 1;
-  return element == rt::Element::I32 ? 4 : 8;
-}
-
 char* address(rt::Element element, Word pointer, Word index) {
   return reinterpret_cast<char*>(pointer) + index * static_cast<Word>(size_of(element));
 }
