@@ -146,12 +146,20 @@ class World(unittest.TestCase):
         self.assertGreater(sum(value for name, value in last.items() if ".exports." in name), 0)
         self.assertTrue(0.5 < last["Nation[Brevia].price.rum"] < 2)
 
+    def test_a_new_good_that_nobody_wants(self) -> None:
+        with world_with("gems,industry,0.01,,,0.02,,,,,") as folder:
+            first, *_, last = run("--ticks", str(CENTURY), "--every", "120", "--last",
+                                  "--watch=price", "--watch=Nation[Brevia].supply.gems", folder=folder)
+        self.assertAlmostEqual(last["price.gems"], 0.001)
+        self.assertLess(last["Nation[Brevia].supply.gems"], first["Nation[Brevia].supply.gems"] / 1000)
+
     def test_the_guards_catch_a_broken_world(self) -> None:
         # Everyone needs it and craves it, and nobody can make it.
         with world_with("dodo,agriculture,0,0.01,1000,0,,,,,") as folder:
             faults = attempt("--ticks", "120", "--last", "--keep-going", folder=folder).stderr
         for message in ["has lost half its people", "a price has run away", "has collapsed"]:
             self.assertIn(message, faults)
+        self.assertRegex(faults, r"a price has run away in \w+: .*\d")
 
 
 if __name__ == "__main__":
