@@ -94,10 +94,11 @@ void Divisions::require_one_claim() const {
   }
 }
 
-// A row takes part only if it reaches the call, and none of what it is among is none.
+// A row takes part whichever branch it takes, unless it lacks what it is among or an optional that was narrowed.
 Divisions::Lot Divisions::find_lot() {
   Lot lot{.takes_part = graph_.boolean(true), .fault = op_.no_fault};
-  for (const NodeId condition : std::span(env_.reached).subspan(env_.inherited)) lot.takes_part = op_(And, lot.takes_part, condition);
+  for (const NodeId condition : std::span(env_.reached).subspan(env_.inherited))
+    lot.takes_part = op_(And, lot.takes_part, evaluator_.narrowing(condition));
   for (const model::ExprPtr among : std::span(expr_.operands).subspan(3)) {
     const Scalars key = evaluator_.scalars(*among, env_);
     lot.fault = op_.worst(lot.fault, op_.worst(key));
@@ -155,8 +156,10 @@ Scalars Divisions::among_rows() {
     if (form.real && !form.ranked && lot.keys.empty() && one_amount) {
       part = in_proportion(amount, want, total_of(lot, graph_.select(lot.takes_part, want.value, graph_.real(0))));
     } else {
-      Nodes input{graph_.select(lot.takes_part, op_.to_bits(want.value), graph_.integer(-1)),
-                  op_.to_bits(amount.value)};
+      // To want nothing is to take no part, which saves the runtime the work.
+      const NodeId zero = op_.zero_like(want.value);
+      const NodeId claims = form.ration ? op_(And, lot.takes_part, op_(Less, zero, want.value)) : lot.takes_part;
+      Nodes input{graph_.select(claims, op_.to_bits(want.value), graph_.integer(-1)), op_.to_bits(amount.value)};
       if (form.ranked) input.push_back(op_.to_bits(priority.value));
       input.insert(input.end(), lot.keys.begin(), lot.keys.end());
       // A command may have left the group's lists out of date.
@@ -164,7 +167,7 @@ Scalars Divisions::among_rows() {
       if (form.group != lot.group) input.push_back(lot.parent);
       form.width = static_cast<int>(input.size()) - (form.ranked ? 3 : 2);
       part = part_of(graph_.divide(env_.entity, form, std::move(input)), op_.worst(amount.fault, want.fault));
-      // Whatever its column holds, a row of this table once wanted at least that.
+
       if (form.ration && !form.real) graph_.within(part.value, {0, graph_[want.value].bounds.high});
     }
     part.fault = op_.worst(part.fault, priority.fault);
@@ -208,20 +211,24 @@ Scalars Divisions::over_keys() {
   form_.ranked = !all_priorities.empty();
   form_.width = form_.ranked ? 2 : 1;
   Scalars result(all_wants.size());
+  const std::size_t count = all_wants.size() / amounts_.size();
+  const auto place = [&](std::size_t key, std::size_t i) {
+    return expr_.index == 0 ? key * count + i : i * amounts_.size() + key;
+  };
   for (std::size_t key = 0; key < amounts_.size(); ++key) {
     Scalars wants;
     Scalars priorities;
     Scalars cells;
-    for (std::size_t i = key; i < all_wants.size(); i += amounts_.size()) {
-      cells.push_back(wants.emplace_back(claim(all_wants[i])));
-      if (form_.ranked) cells.push_back(priorities.emplace_back(rank(all_priorities[i])));
+    for (std::size_t i = 0; i < count; ++i) {
+      cells.push_back(wants.emplace_back(claim(all_wants[place(key, i)])));
+      if (form_.ranked) cells.push_back(priorities.emplace_back(rank(all_priorities[place(key, i)])));
     }
     Scalars parts;
     if (form_.real && priorities.size() <= max_compared_keys) {
       parts = among_few(amounts_[key], wants, priorities);
     } else {
       const List list = evaluator_.make_list(rt::Service::Apportion, form_, [&](NodeId empty, NodeId& index) -> Scalar {
- index = evaluator_.write_cells(empty, index, static_cast<int>(cells.size()), cells);
+        index = evaluator_.write_cells(empty, index, static_cast<int>(cells.size()), cells);
         return op_.clean(amounts_[key].value);
       });
       const NodeId fault = op_.worst(amounts_[key].fault, op_.worst(op_.worst(wants), op_.worst(priorities)));
@@ -229,9 +236,13 @@ Scalars Divisions::over_keys() {
         parts.push_back(
             part_of(evaluator_.cell_of(list.list, form_.width, graph_.integer(std::ssize(parts)), 0), fault));
     }
-    for (std::size_t i = 0; i < parts.size(); ++i) result[i * amounts_.size() + key] = parts[i];
+    for (std::size_t i = 0; i < parts.size(); ++i) result[place(key, i)] = parts[i];
   }
   return result;
+}
+
+Scalar Divisions::want_of(const Scalars& element, std::size_t key) const {
+  return expr_.op == model::Op::Split ? element.back() : element[key];
 }
 
 // An element of a split is what it goes to and then its weight, so only the weight gives way to the part.
@@ -244,9 +255,9 @@ Array Divisions::over_array() {
   Scalar keep{always.value, op_.worst(amounts_)};
 
   if (form_.real && expr_.operands.size() < 3) {
-    const auto wants = [*this, first](const Scalars& element) {
+    const auto wants = [*this](const Scalars& element) {
       Scalars sound;
-      for (const Scalar& want : std::span(element).subspan(first)) sound.push_back(claim(want));
+      while (sound.size() < amounts_.size()) sound.push_back(claim(want_of(element, sound.size())));
       return sound;
     };
     const Scalars totals = evaluator_.lifted(
@@ -258,6 +269,7 @@ Array Divisions::over_array() {
     Array parts =
         evaluator_.flat_map(claims, env_, [*this, wants, totals, first, always](Val element, const Environment&) {
           const Scalars own = wants(element.scalars);
+          element.scalars.resize(first + own.size());
           for (std::size_t key = 0; key < own.size(); ++key)
             element.scalars[first + key] = op_.clean(in_proportion(amounts_[key], own[key], totals[key]).value);
           return Array{{always, {}, element}};
@@ -275,7 +287,7 @@ Array Divisions::over_array() {
   for (std::size_t key = 0; key < amounts_.size(); ++key) {
     lists.push_back(evaluator_.make_list(rt::Service::Apportion, form_, [&](NodeId cells, NodeId& index) -> Scalar {
       NodeId fault = evaluator_.write_all(cells, index, form_.width, claims, [&](const Scalars& element) {
-        Scalars record{claim(element[first + key])};
+        Scalars record{claim(want_of(element, key))};
         if (to_rows) record.push_back(op_.clean(graph_.handle(heir[0].index, element[0].value)));
         record.insert(record.end(), element.begin(), element.begin() + static_cast<std::ptrdiff_t>(first));
         return record;

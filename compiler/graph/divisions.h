@@ -39,6 +39,7 @@ class Divisions {
   Lot find_lot();
   [[nodiscard]] bool follows_only(NodeId value, NodeId parent) const;
   Scalar total_of(const Lot& lot, NodeId want);
+  [[nodiscard]] Scalar want_of(const Scalars& element, std::size_t key) const;
   Scalars among_few(Scalar amount, const Scalars& wants, const Scalars& priorities);
 
   Evaluator& evaluator_;

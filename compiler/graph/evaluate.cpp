@@ -196,7 +196,21 @@ Scalars Evaluator::apply(const Expr& expr, const Env& env) {
             ? op_.apply(expr.builtin, of_key, expr.span)
             : op_.draw(expr.builtin, draw_key(env, model::salt_of(leaves[key].suffix, expr.salt)), of_key, expr.span));
   }
+  if (expr.type.is(Kind::Bool) && (shortcut || expr.builtin == Builtin::Not))
+    note_narrowing(expr.builtin, result[0].value, operands.front()[0].value, operands.back()[0].value);
   return result;
+}
+
+NodeId Evaluator::narrowing(NodeId condition) {
+  const auto found = narrowings_.find(condition);
+  return found != narrowings_.end() ? found->second : graph_.boolean(true);
+}
+
+void Evaluator::note_narrowing(Builtin builtin, NodeId result, NodeId a, NodeId b) {
+  if (narrowings_.empty() || graph_.bits(result)) return;
+  const auto when = [&](NodeId operand) { return narrowing(builtin == Builtin::Or ? op_(Not, operand) : operand); };
+  const NodeId present = op_(And, when(a), when(b));
+  if (!graph_.bits(present)) narrowings_[builtin == Builtin::And ? result : op_(Not, result)] = present;
 }
 
 Scalars Evaluator::branch(const Expr& expr, const Env& env) {
@@ -219,6 +233,7 @@ Scalars Evaluator::open_optional(const Expr& expr, const Env& env) {
   for (std::size_t first = 0; first < optionals.size(); first += stride) {
     const Scalar present = optionals[first];
     if (expr.op == Is::Present) {
+      narrowings_[present.value] = present.value;
       result.push_back(present);
       continue;
     }

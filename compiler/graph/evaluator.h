@@ -49,7 +49,7 @@ struct Environment {
   int entity;
   NodeId self;
   Turn turn;
-  Nodes reached{};  ///< The conditions under which this is evaluated.
+  Nodes reached{};            ///< The conditions under which this is evaluated.
   std::size_t inherited = 0;  ///< The first so many of those are not its own, but those of whatever reads its array.
   std::shared_ptr<const Binding> locals{};
 
@@ -123,6 +123,8 @@ class Evaluator {
   void convert(std::span<const Scalar> value, const model::Type& from, const model::Type& to, Scalars& result);
   Scalars apply(const Expr& expr, const Env& env);
   NodeId equal(const model::Type& type, std::span<const Scalar> a, std::span<const Scalar> b);
+  NodeId narrowing(NodeId condition);
+  void note_narrowing(model::Builtin builtin, NodeId result, NodeId a, NodeId b);
   Scalars branch(const Expr& expr, const Env& env);
   Scalars open_optional(const Expr& expr, const Env& env);
   Scalars find(const Expr& expr, const Env& env);
@@ -187,6 +189,8 @@ class Evaluator {
   std::vector<int> positions_;  ///< Of each value in the model's order.
   std::map<std::pair<const Expr*, Nodes>, Val> calls_;
   std::map<std::pair<NodeId, int>, NodeId> magnitudes_;
+  /// By condition: whether all the optionals that it narrows are present.
+  std::unordered_map<NodeId, NodeId> narrowings_;
   int depth_;
   std::size_t steps_ = 0;
 };

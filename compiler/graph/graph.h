@@ -112,6 +112,7 @@ class Graph {
  private:
   void derive(Node& node) const;
   NodeId hoisted(Node node);
+  [[nodiscard]] bool fixed_through_link(NodeId value) const;
 
   std::optional<NodeId> pick_stored(const Nodes& options, NodeId index);
   int blocks_of(int table);

@@ -35,7 +35,7 @@ constexpr auto explanations = std::to_array<Explanation>({
     {"a weight is negative or infinite", ""},
     {"the amount to divide is negative or infinite", ""},
     {"a want is negative or infinite", ""},
-    {"there is something to divide, and nobody with a weight above zero", "divide it only `if` there is"},
+    {"there is something to divide, and nobody with a weight above zero", "test for that first, with `if`"},
     {"the amount is not the same for all the rows of a group", "read it through what they are `among`"},
     {"there is not one priority for each want", ""},
     {"these arguments describe no distribution", ""},

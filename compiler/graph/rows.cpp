@@ -71,11 +71,21 @@ NodeId Graph::substitute(NodeId value, NodeId row) {
   return make(std::move(node));
 }
 
+// Such a value is stored once for its own row, which saves every sum a gather.
+bool Graph::fixed_through_link(NodeId value) const {
+  const Node& node = (*this)[value];
+  if (node.op == Op::Slot) return fixed_through_link(node.operands[0]);
+  if (node.op != Op::Load || node.operands.size() > 1) return node.op == Op::Row;
+  const ColumnNote& note = schema.notes[node.keys.column];
+  return optimisations.steady && !note.latched && !note.ruled && note.group < 0 &&
+         !schema.churns(schema.columns[node.keys.column].table) && fixed_through_link(node.operands[0]);
+}
+
 NodeId Graph::at(NodeId value, NodeId row) {
   const Node& node = (*this)[value];
   if (node.closed() || (*this)[row].op == Op::Row) return value;
   // A sum over a cheap value then reads the state, and saves a pass over the table.
-  const bool summed = (*this)[row].op == Op::Item && (searches == 0 || node.cost <= 2);
+  const bool summed = (*this)[row].op == Op::Item && (node.cost <= 2 || (searches == 0 && !fixed_through_link(value)));
   if (node.op == Op::Row || (optimisations.recompute && node.cheap() && (live || summed))) {
     return substitute(value, row);
   }

@@ -117,6 +117,15 @@ Value* Operations::load(llvm::Type* result, rt::Element element, Value* pointer,
   llvm::Type* stored = stored_type(element);
   const llvm::Align alignment(stored->getScalarSizeInBits() / 8);
   const bool widens = alignment < sizeof(std::int64_t);
+  if (index->getType()->isVectorTy() && vectors_ != Vectors::Avx512) {
+    // Gathers at the same indices then take them out of the vector only once. LLVM would take out each one's addresses.
+    Value* lanes = llvm::PoisonValue::get(result);
+    for (int lane = 0; lane < width_; ++lane) {
+      Value* one = load(result->getScalarType(), element, pointer, builder_.CreateExtractElement(index, lane));
+      lanes = builder_.CreateInsertElement(lanes, one, lane);
+    }
+    return lanes;
+  }
   llvm::Type* loaded = widens ? result->getWithNewType(stored) : result;
   Value* address = builder_.CreateGEP(stored, pointer, index);
   Value* value = index->getType()->isVectorTy()

@@ -34,7 +34,8 @@ bool Checker::is_among_rows(Builtin builtin, const ast::Call& node) {
   };
   if (std::ranges::any_of(node.arguments, names_rows) || node.arguments.size() > (builtin == Builtin::Share ? 2 : 3))
     return true;
-  if (node.arguments.size() < 2 || node.arguments[1].name) return false;
+  if (node.arguments.size() < 2) return builtin == Builtin::Share;
+  if (node.arguments[1].name) return false;
   const int draws = draws_;
   const Type second = expression(*node.arguments[1].value)->type;
   draws_ = draws;
@@ -93,16 +94,18 @@ ExprPtr Checker::over_keys(Builtin builtin, const ast::Call& node, Span span, Hi
   // A single amount goes over all the keys of a nested bundle. A bundle of amounts goes key by key.
   Type each = shape_of(amount->type);
   Type shape = wants->type.with_core({Kind::Bool});
-  if (shape.is(Kind::Array) || each.is(Kind::Bundle)) {
-    const auto both = join(each, shape.element());
-    const bool same_keys = each.is(Kind::Bundle) && shape.is(Kind::Bundle) && each.index == shape.index;
+  const auto both = shape.inner ? join(each, shape.element()) : std::nullopt;
+  const bool same_keys = each.is(Kind::Bundle) && shape.is(Kind::Bundle) && each.index == shape.index;
+  const bool within_keys = same_keys && !both && !each.element().is(Kind::Bundle);
+  if (!within_keys && (shape.is(Kind::Array) || each.is(Kind::Bundle))) {
     if (!both || (same_keys && !shape.element().is(Kind::Bundle))) return mismatch(amount, "a single amount");
     each = *both;
     shape = shape.with_element(each);
   }
   const auto [part, claim] = division_types(builtin, amount, wants, span, hint);
   if (part.is(Kind::Error)) return invalid(span);
-  Expr result{.op = Op::Over, .type = shape.with_core(part), .span = span, .builtin = builtin};
+  Expr result{
+      .op = Op::Over, .type = shape.with_core(part), .span = span, .index = within_keys ? 0 : -1, .builtin = builtin};
   result.operands = {convert(amount, each.with_leaf(part)), convert(wants, shape.with_core(claim))};
   if (arguments->size() > 2 && arguments->back() != nullptr) {
     const Type any_unit = without_unit(decided(wants->type));
@@ -116,7 +119,7 @@ ExprPtr Checker::over_keys(Builtin builtin, const ast::Call& node, Span span, Hi
 ExprPtr Checker::split(const ast::Call& node, Span span) {
   const auto arguments = arrange(node, {"amount", "xs"}, {});
   if (!arguments) return invalid(span);
-  const ExprPtr amount = single(numbers(expression(*(*arguments)[0])));
+  const ExprPtr amount = numbers(expression(*(*arguments)[0]));
   const Type part = decided(amount->type);
   const auto weighted = [&](ExprPtr value, ExprPtr weight) {
     value = convert(value, decided(value->type));
@@ -140,7 +143,7 @@ ExprPtr Checker::split(const ast::Call& node, Span span) {
   auto& records = space_.model.records;
   const Type& to = heirs->type.element();
   const auto [record, fresh] = session_.split_records.try_emplace({to, part}, records.size());
-  if (fresh) records.push_back({"Part", {{"to", to}, {"part", part}}, space_.model.size(to) + 1});
+  if (fresh) records.push_back({"Part", {{"to", to}, {"part", part}}, space_.model.size(to) + space_.model.size(part)});
   return make({Op::Split, array_of({Kind::Record, record->second}), span, {convert(amount, part), heirs}});
 }
 

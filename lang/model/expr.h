@@ -50,7 +50,8 @@ namespace oikos::model {
   X(Aggregate) /* `builtin` of (array), or of (array, argument) */                                      \
   X(AnyOne)    /* (Rows, or a read of a `many`): one at random, or none */                              \
   X(Among)     /* (amount, want, priority, what it is among...): this row's Share or Ration */          \
-  X(Over)      /* (amount, wants) or (amount, wants, priorities): likewise, of a bundle or array */     \
+  X(Over)      /* (amount, wants) or (amount, wants, priorities): likewise, of a bundle or array. */    \
+               /* With `index` 0, each key of the amount is divided within that key of the wants */     \
   X(Split)     /* (amount, array of Scored) */                                                          \
   X(Fold)      /* (start, array, next**), which sees the accumulator and the element */                 \
   X(Solve)     /* (low, high, condition*) */                                                            \

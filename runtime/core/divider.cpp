@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -26,6 +27,30 @@ std::uint64_t hash_keys(const Division& division, std::int64_t slot) {
     hash = (std::rotl(hash, 32) ^ division.keys[key * division.stride + slot]) * 0x9E3779B97F4A7C15;
   }
   return hash;
+}
+
+/// Rations ints among a few claims with at most one key, where each simply gets what those ahead of it leave. That
+/// takes no branch and no sorting into lots. Gives false if any of one lot tie, or differ in their amounts.
+bool serve_in_turn(const Division& division, std::span<const Claim> claims) {
+  std::array<std::int64_t, few> keys;
+  std::array<std::int64_t, few> left;
+  std::uint64_t doubts = 0;
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    const Claim& own = claims[i];
+    const std::int64_t amount = left[i] = division.amounts[own.place];
+    keys[i] = division.form.width > 0 ? division.keys[own.place] : 0;
+
+    for (std::size_t j = 0; j < i; ++j) {
+      const Claim& other = claims[j];
+      const std::int64_t alike = keys[j] == keys[i] ? 1 : 0;
+      const std::int64_t behind = own.priority < other.priority ? 1 : 0;
+      left[i] = std::max<std::int64_t>(left[i] - other.want * (alike & behind), 0);
+      left[j] = std::max<std::int64_t>(left[j] - own.want * (alike & ~behind), 0);
+      doubts |= alike * ((own.priority == other.priority ? 1 : 0) | (amount ^ division.amounts[other.place]));
+    }
+  }
+  for (std::size_t i = 0; i < claims.size(); ++i) division.parts[claims[i].place] = std::min(claims[i].want, left[i]);
+  return doubts == 0;
 }
 
 }  // namespace
@@ -54,7 +79,7 @@ std::span<Claim> Divider::list(const Division& division, std::int64_t first, std
     const std::int32_t slot = slots_[i];
     listed_[i] = {division.wants[slot], division.form.ranked ? division.priorities[slot] : 0, slot};
     prefetch(division.amounts + slot, 0);
-    prefetch(division.parts + slot, 0);
+
     if (division.form.width > 0) prefetch(division.keys + slot, 0);
   }
   return std::span(listed_).first(count);
@@ -120,6 +145,9 @@ inline void Divider::divide_family(const Division& division, std::span<Claim> cl
     sort(division, claims);
     return divide_lots(*this, division, 0, std::ssize(ends_));
   }
+  const Form form = division.form;
+  const bool plain = form.ration && form.ranked && !form.real && !form.real_ranks && form.width <= 1;
+  if (plain && serve_in_turn(division, claims)) return;
   while (!claims.empty()) {
     std::size_t size = 1;
     for (std::size_t i = 1; i < claims.size(); ++i) {

@@ -97,6 +97,7 @@ std::int64_t Services::read(std::int64_t list, std::int64_t index) const {
 void Services::divide(const Division& division) {
   const std::int64_t operations = operations_a_claim * state_.storage.rows(division.table);
   if (operations == 0) return;
+  std::fill_n(division.parts, state_.roster.slots(division.table), 0);
 
   if (division.form.group >= 0) {
     const std::int64_t parents = state_.storage.rows(state_.model.groups[division.form.group].parent);

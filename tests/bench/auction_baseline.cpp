@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -99,12 +100,18 @@ class Auction {
     }
     for (int kind = 0; kind <= coins; ++kind) {
       if (needed[kind] <= account[kind]) continue;
-      claims_.clear();
-      for (int i = 0; i < each_; ++i) {
-        if (own[i].spends() == kind) claims_.push_back({own[i].size * own[i].cost(), 0, i});
+      short_.clear();
+      for (Order& order : own) {
+        if (order.spends() == kind) short_.push_back(&order);
       }
-      pro_rata(account[kind], needed[kind], claims_);
-      for (const Claim& claim : claims_) own[claim.order].size = claim.want / own[claim.order].cost();
+      std::ranges::sort(short_, {},
+                        [](Order* order) { return std::pair(order->buys ? -order->limit : order->limit, order); });
+      Int left = account[kind];
+      for (Order* order : short_) {
+        const Int set_aside = order->cost() > account[kind] ? 0 : std::min(order->size * order->cost(), left);
+        order->size = set_aside / order->cost();
+        left -= set_aside;
+      }
     }
     for (int i = 0; i < each_; ++i) {
       const Order& order = own[i];
@@ -163,6 +170,7 @@ class Auction {
   std::vector<Int> prices_;
   std::vector<std::vector<Quote>> bids_, asks_;
   std::vector<Claim> claims_;
+  std::vector<Order*> short_;
 };
 
 }  // namespace

@@ -35,12 +35,15 @@ def offer_of(order: Order, tick: int) -> Offer:
 
 
 def fit_to_means(account: Account, offers: list[Offer]) -> None:
-    bids = [offer for offer in offers if offer.buys]
-    for bid, cash in zip(bids, ration_ints(account.cash, [bid.limit * bid.quantity for bid in bids])):
-        bid.size = cash // bid.limit if bid.limit else bid.quantity
-    for good, asks in grouped((offer for offer in offers if not offer.buys), lambda ask: ask.book.good).items():
-        for ask, size in zip(asks, ration_ints(account.stock[good], [ask.quantity for ask in asks])):
-            ask.size = size
+    cash, stock = account.cash, list(account.stock)
+    for offer in sorted(offers, key=lambda offer: -offer.gain(0)):
+        if not offer.buys:
+            offer.size = min(offer.quantity, stock[offer.book.good])
+            stock[offer.book.good] -= offer.size
+        elif offer.limit <= account.cash:
+            set_aside = min(offer.limit * offer.quantity, cash)
+            offer.size = set_aside // offer.limit if offer.limit else offer.quantity
+            cash -= set_aside
 
 
 def prices_to_try(book: Book, offers: list[Offer]) -> set[int]:
