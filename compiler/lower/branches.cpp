@@ -17,7 +17,8 @@ constexpr int always = -1;
 int cost_of(const Node& node) {
   if (node.op == Op::Math || node.op == Op::Ask) return 20;
   if (node.op != Op::Compute) return node.operands.empty() ? 0 : 2;
-  if (node.arithmetic == Quotient || node.arithmetic == Remainder || node.arithmetic == MultiplyOverflows) return 36;
+  if (node.arithmetic == Quotient || node.arithmetic == Remainder || node.arithmetic == MultiplyOverflows)
+    return least_cost;
   return node.arithmetic == Divide || node.arithmetic == Sqrt ? 4 : 1;
 }
 

@@ -299,6 +299,8 @@ inline Bools opaque(SignedInts mask) {
 }
 inline Bools equal(Ints a, Ints b) { return opaque(a == b); }
 inline Bools less(Ints a, Ints b) { return opaque(with_sign(a) < with_sign(b)); }
+inline Bools less(Reals a, Reals b) { return opaque(a < b); }
+inline Bools less_equal(Reals a, Reals b) { return opaque(a <= b); }
 inline Bools not_equal(Ints a, Ints b) { return ~equal(a, b); }
 inline Bools less_equal(Ints a, Ints b) { return ~less(b, a); }
 
