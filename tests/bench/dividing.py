@@ -39,7 +39,7 @@ CASES = {
 
 
 def main() -> None:
-    args = benchmark_parser(__doc__, ticks=20).parse_args()
+    args = benchmark_parser(__doc__, ticks=50).parse_args()
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "dividing.oik"
         for name, (place, formula) in CASES.items():
