@@ -158,10 +158,10 @@ NodeId Graph::lookup(std::vector<double> table, NodeId index) {
 }
 
 std::string print(const Graph& graph, NodeId id) {
-  static constexpr std::array names{"constant", "cell",   "local",  "row",  "item",   "carried", "compute",
-                                    "math",     "data",   "load",   "at",   "pack",   "slot",    "handle",
-                                    "id",       "member", "ranked", "ask", "write",   "reduce", "iterate", "result",
-                                    "store",    "fill",   "report", "carry"};
+  static constexpr std::array names{"constant", "cell",   "local",  "row",    "item",  "carried", "compute",
+                                    "math",     "data",   "load",   "at",     "pack",  "slot",    "handle",
+                                    "id",       "member", "ranked", "ask",    "write", "reduce",  "iterate",
+                                    "result",   "store",  "fill",   "report", "carry"};
   const Node& node = graph[id];
   std::string text = fmt::format("%{} = ", static_cast<std::uint32_t>(id));
   if (node.op == Op::Constant && node.type == ir::Scalar::Real)

@@ -29,7 +29,8 @@ Evaluator::List Evaluator::make_list(rt::Service service, rt::Form form, const F
 
 NodeId Evaluator::write_cells(NodeId list, NodeId index, int width, const Scalars& cells) {
   const NodeId roomy = graph_.ask(rt::Service::Reserve, 0, {list, op_(Add, index, graph_.integer(width)), list});
-  for (const Scalar& cell : cells) index = graph_.make({Op::Write, ir::Scalar::Int, {roomy, index, op_.to_bits(cell.value)}});
+  for (const Scalar& cell : cells)
+    index = graph_.make({Op::Write, ir::Scalar::Int, {roomy, index, op_.to_bits(cell.value)}});
   return op_(Add, index, graph_.integer(width - std::ssize(cells)));
 }
 

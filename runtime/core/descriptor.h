@@ -69,9 +69,9 @@ enum class Service : std::uint8_t {
   List,        ///< (table, n << 32 | slot, bits): at the start, writes to `listed[n]`, unless the slot is -1. Gives 0.
 
   // Lists of the bits of scalars. A list is the address of a ListHead, or what Keep gives, or 0 for an empty one.
-  Open,   ///< (place): this thread's list for that place in the code.
+  Open,     ///< (place): this thread's list for that place in the code.
   Reserve,  ///< (list, cells): makes room for that many, and gives the list.
-  Read,   ///< (list, index): what is there. Past its end lies 0, or another list of the same records.
+  Read,     ///< (list, index): what is there. Past its end lies 0, or another list of the same records.
   /// (list, column, stamp): the number of a copy that any thread can read, for that column to hold. It lasts until a
   /// list is kept for that column with another stamp.
   Keep,
