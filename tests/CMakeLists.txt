@@ -67,7 +67,7 @@ endforeach()
 add_test(NAME fuzz.models
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzz.py ${PROJECT_BINARY_DIR}/oikos)
 
-foreach(twin auction_baseline bazaar_baseline epidemic_baseline territories_baseline world_baseline)
+foreach(twin auction_baseline bazaar_baseline epidemic_baseline territories_baseline wolves_baseline world_baseline)
   add_executable(${twin} bench/${twin}.cpp)
   target_compile_options(${twin} PRIVATE -O3 -march=native -ffp-contract=off)
 endforeach()

@@ -99,14 +99,14 @@ def at_most(what: str, figure: float, target: float, unit: str) -> None:
     print(f"{what}: {figure:.2f} {unit} (target: at most {target:g}){' MISSED' * (figure > target)}", flush=True)
 
 
-def race(ours: list[Racer], twin: Racer, ticks: int, rounds: int) -> list[float]:
+def race(ours: list[Racer], twin: Racer, ticks: int, rounds: int, tolerance: float = 1e-9) -> list[float]:
     """How many times as fast as the twin each is."""
     for _ in range(rounds):
         for racer in [*ours, twin]:
             racer.run_round(ticks)
     for racer in ours:
-        pairs = zip(racer.last_row, twin.last_row)
-        if len(racer.last_row) != len(twin.last_row) or not all(math.isclose(a, b, rel_tol=1e-9) for a, b in pairs):
+        close = all(math.isclose(a, b, rel_tol=tolerance) for a, b in zip(racer.last_row, twin.last_row))
+        if len(racer.last_row) != len(twin.last_row) or not close:
             sys.exit(f"the results differ: {racer.last_row} against {twin.last_row}")
     twin_time = twin.report()
     return [twin_time / racer.report() for racer in ours]
