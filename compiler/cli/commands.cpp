@@ -9,6 +9,7 @@
 #include "lang/syntax/manual.h"
 #include "runtime/sim/data/file.h"
 #include "runtime/sim/run_tests.h"
+#include "runtime/sim/view_call.h"
 
 namespace oikos::cli {
 namespace {
@@ -48,6 +49,8 @@ ExitStatus run(const std::string& model, Settings settings, const sim::Options& 
   settings.watch = options.watch;
   settings.uses = {options.ledger, !options.load.empty(), true};
   settings.scenario = options.scenario;
+  settings.views.emplace();
+  for (const std::string& call : options.views) settings.views->push_back(sim::parse_view_call(call).name);
   settings.profile = options.profile;
   if (options.profile) settings.optimisations.tiers = false;  // Or a kernel would be charged for the compiling.
   return with_model(model, settings, [&](const rt::Descriptor& descriptor) { return sim::run(descriptor, options); });
@@ -67,6 +70,7 @@ ExitStatus build(const std::string& model, Settings settings, const std::string&
 ExitStatus test(const std::vector<std::string>& models, Settings settings) {
   settings.tests = true;
   settings.scenario = "";
+  settings.views.emplace();
   settings.uses = {false, false, true};
   sim::TestTally tally;
   bool broken = false;

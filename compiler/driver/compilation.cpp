@@ -28,7 +28,8 @@ graph::Request request_for(const model::Model& model, const Settings& settings) 
     return std::ranges::any_of(
         paths, [&](const sim::WatchPath& path) { return path.table == table && path.selects(value.name); });
   };
-  return {settings.optimisations, watched, settings.tests, settings.scenario, settings.profile, settings.uses};
+  return {settings.optimisations, watched,       settings.tests, settings.scenario,
+          settings.profile,       settings.uses, settings.views};
 }
 
 void refuse_to_overwrite(const Compilation& result, const std::vector<std::string>& outputs) {

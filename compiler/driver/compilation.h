@@ -19,7 +19,8 @@ struct Settings {
   std::vector<std::string> watch{};  ///< Paths of values that must be readable from outside,
   bool watch_outs = false;           ///< or every `out`.
   bool tests = false;
-  std::optional<std::string> scenario{};  ///< The only one that is needed.
+  std::optional<std::string> scenario{};            ///< The only one that is needed.
+  std::optional<std::vector<std::string>> views{};  ///< Likewise.
   bool profile = false;
   graph::Uses uses{};
   std::vector<std::string> outputs{};  ///< Files about to be written. None may be one that the model is made of.

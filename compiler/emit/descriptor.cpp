@@ -27,7 +27,8 @@ class DescriptorPrinter {
 
   std::string print(const rt::Descriptor& descriptor, const KernelNames& kernel_names) {
     const auto& [name, cells, texts, enums, tables, columns, groups, links, values, sites, guards, kernels, start,
-                 prime, tick, invariants, rules, watch, exchanges, transfers, scenarios, tests, shares] = descriptor;
+                 prime, tick, invariants, rules, watch, exchanges, transfers, scenarios, tests, shapes, views, shares] =
+        descriptor;
     return braces({print(name),
                    print(cells),
                    list("const char*", texts),
@@ -50,6 +51,8 @@ class DescriptorPrinter {
                    list("rt::Transfer", transfers),
                    list("rt::Scenario", scenarios),
                    list("rt::Script", tests),
+                   list("rt::Shape", shapes),
+                   list("rt::View", views),
                    list("rt::Share", shares)});
   }
 
@@ -191,6 +194,31 @@ class DescriptorPrinter {
   static std::string print(const rt::Transfer& transfer) {
     const auto& [exchange, from, to, kind] = transfer;
     return braces({print(exchange), print(from), print(to), key("Kind", kind)});
+  }
+
+  static std::string print(const rt::Tag& tag) {
+    const auto& [kind, target] = tag;
+    return braces({key("Kind", kind), print(target)});
+  }
+
+  static std::string print(const rt::Member& member) {
+    const auto& [name, shape] = member;
+    return braces({print(name), print(shape)});
+  }
+
+  std::string print(const rt::Shape& shape) {
+    const auto& [is, size, tag, inner, members] = shape;
+    return braces({key("Shape::Is", is), print(size), print(tag), print(inner), list("rt::Member", members)});
+  }
+
+  static std::string print(const rt::Parameter& parameter) {
+    const auto& [name, tag, optional, has_default] = parameter;
+    return braces({print(name), print(tag), print(optional), print(has_default)});
+  }
+
+  std::string print(const rt::View& view) {
+    const auto& [name, parameters, shape, kernel] = view;
+    return braces({print(name), list("rt::Parameter", parameters), print(shape), print(kernel)});
   }
 
   static std::string print(const rt::Share& share) {

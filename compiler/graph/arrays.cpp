@@ -59,6 +59,14 @@ Array Evaluator::flat_map(const Array& parts, const Env& env, const std::functio
   return result;
 }
 
+Array Evaluator::converted(const Array& parts, const model::Type& from, const model::Type& to, const Env& env) {
+  return flat_map(parts, env, [this, &from, &to](const Val& element, const Env&) {
+    Val result;
+    convert(element.scalars, from, to, result.scalars);
+    return Array{{op_.clean(graph_.boolean(true)), {}, result}};
+  });
+}
+
 Array Evaluator::array(const Expr& expr, const Env& env) {
   const Scalar always = op_.clean(graph_.boolean(true));
   Array result;
@@ -104,11 +112,19 @@ Array Evaluator::array(const Expr& expr, const Env& env) {
         return array(expr[1], inner.with(expr.index, element));
       });
     case Is::Convert:
+      return converted(array(expr[0], env), expr[0].type.element(), expr.type.element(), env);
+    case Is::Finite:
       return flat_map(array(expr[0], env), env, [this, &expr, always](const Val& element, const Env&) {
-        Val converted;
-        convert(element.scalars, expr[0].type.element(), expr.type.element(), converted.scalars);
-        return Array{{always, {}, converted}};
+        return Array{{always, {}, {finite(element.scalars, expr.type.element(), expr.span)}}};
       });
+    case Is::Zero:
+      return result;
+    case Is::Key:
+    case Is::Field:
+      return unbox(slice(expr, env, {0, 1})[0], expr.type.element());
+    case Is::Unwrap:
+    case Is::Require:
+      return unbox(open_optional(expr, env)[0], expr.type.element());
     case Is::Where:
     case Is::If: {
       const Scalar condition = scalar(expr[0], env);

@@ -1,4 +1,4 @@
-// Turns rules and scripts into procedures, with the exchanges that they attempt written out in place.
+// Turns rules, scripts and views into procedures, with the exchanges that they attempt written out in place.
 // Its parts are in several files, named below.
 #pragma once
 
@@ -14,6 +14,9 @@ class CommandWriter {
   // scripts.cpp
   Procedure rule(const model::Rule& rule, const std::vector<Decision>& decisions);
   Procedure script(const model::Script& script);
+
+  // views.cpp
+  Procedure view(const model::View& view);
 
  private:
   using Step = model::Step;

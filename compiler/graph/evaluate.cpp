@@ -144,6 +144,10 @@ void Evaluator::convert(std::span<const Scalar> value, const model::Type& from, 
     const bool optional = from.is(Kind::Optional);
     result.push_back(optional ? value[0] : Scalar{graph_.boolean(true), op_.worst(value)});
     convert(value.subspan(optional ? 1 : 0), optional ? from.element() : from, to.element(), result);
+  } else if (to.is(Kind::Array) && from != to) {
+    const Env anywhere{model::world, graph_.integer(0), {}};
+    const Array parts = converted(unbox(value[0], from.element()), from.element(), to.element(), anywhere);
+    result.push_back(box(parts, to.element(), anywhere));
   } else if (from.is(Kind::Int) && to.is(Kind::Real)) {
     result.push_back({op_(ToReal, value[0].value), value[0].fault});
   } else {
@@ -317,7 +321,11 @@ Scalars Evaluator::conserved(const Expr& expr, const Env& env) {
 }
 
 Val Evaluator::evaluate(const Expr& expr, const Env& env) {
-  if (expr.op == Is::Local) return local(env, expr.index);
+  if (expr.op == Is::Local) {
+    const Val& value = local(env, expr.index);
+    if (value.array || !expr.type.is(Kind::Array)) return value;
+    return {.array = std::make_shared<const Array>(unbox(value.scalars[0], expr.type.element()))};
+  }
   if (expr.op == Is::Let) return evaluate(expr[1], env.with(expr.index, evaluate(expr[0], env)));
   if (expr.op == Is::Call) return call(expr, env);
   if (expr.op == Is::Shared) {
@@ -332,6 +340,7 @@ Val Evaluator::evaluate(const Expr& expr, const Env& env) {
 Scalars Evaluator::scalars(const Expr& expr, const Env& env) {
   steps_ += size(expr.type);
   if (steps_ > max_steps) throw TooLarge{fmt::format("the model comes to more than {} operations", max_nodes)};
+  if (expr.type.is(Kind::Array)) return {box(array(expr, env), expr.type.element(), env)};
   Scalars result;
   switch (expr.op) {
     case Is::Literal:
@@ -381,6 +390,10 @@ Scalars Evaluator::scalars(const Expr& expr, const Env& env) {
         append(result, scalars(expr[0], inner));
       }
       return result;
+    case Is::Format:
+      return {format(expr, env)};
+    case Is::Finite:
+      return finite(scalars(expr[0], env), expr.type, expr.span);
     case Is::Nth:
     case Is::Find:
       return find(expr, env);

@@ -97,6 +97,14 @@ class Evaluator {
   State fold(const Array& parts, const Env& env, State state, const Step& step);
   Scalars with_fault(const State& state);
 
+  // composing.cpp
+  /// The number of a new array of these scalars.
+  Scalar seal(const Scalars& scalars);
+  /// The scalars of a value that lies at `first` in such an array.
+  Scalars items(NodeId array, NodeId first, const model::Type& type);
+  /// From now on such arrays may outlast ticks, which move rows, or may not.
+  void hold_rows_by_id(bool by_id) { rows_by_id_ = by_id; }
+
  private:
   friend class Divisions;
 
@@ -136,11 +144,23 @@ class Evaluator {
   // arrays.cpp
   Array array(const Expr& expr, const Env& env);
   Array rows(const Source& source, Scalar keep);
+  Array converted(const Array& parts, const model::Type& from, const model::Type& to, const Env& env);
   Array range(const Expr& expr, const Env& env);
   Array only(Array parts, Scalar keep, const Turn& turn = {});
   Array flat_map(const Array& parts, const Env& env, const std::function<Array(const Val&, const Env&)>& map);
   State fold_loop(const Loop& loop, const Env& env, const Nodes& start, const Step& step);
   State reduce(const Array& parts, const std::vector<Reduction>& reductions, const Terms& terms);
+
+  // composing.cpp
+  /// That chain where `env` is reached, and elsewhere one that makes nothing.
+  NodeId if_reached(NodeId chain, const Env& env);
+  NodeId compose(rt::Service service, NodeId a, std::optional<NodeId> b = {}, rt::Tag tag = {});
+  Scalar format(const Expr& expr, const Env& env);
+  Scalars finite(Scalars value, const model::Type& type, Span span);
+  [[nodiscard]] bool held_by_id(const Leaf& leaf) const;
+  /// An array within another value is one scalar. These two go from the recipe to that, and back.
+  Scalar box(const Array& parts, const model::Type& element, const Env& env);
+  Array unbox(Scalar array, const model::Type& element);
 
   // aggregates.cpp
   Scalars aggregate(const Expr& expr, const Env& env);
@@ -185,6 +205,7 @@ class Evaluator {
   Operations& op_;
   Graph& graph_;
   bool live_;
+  bool rows_by_id_ = false;
   std::vector<std::optional<Scalars>> computed_;
   std::vector<int> positions_;  ///< Of each value in the model's order.
   std::map<std::pair<const Expr*, Nodes>, Val> calls_;

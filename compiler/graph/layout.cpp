@@ -20,13 +20,6 @@ rt::Element element_of(const model::Model& model, const Leaf& leaf) {
   return small ? rt::Element::U8 : rt::Element::I32;
 }
 
-rt::Kind kind_of(const Leaf& leaf) {
-  static const std::map<Kind, rt::Kind> kinds{{Kind::Real, rt::Kind::Real}, {Kind::Int, rt::Kind::Int},
-                                              {Kind::Bool, rt::Kind::Bool}, {Kind::Text, rt::Kind::Text},
-                                              {Kind::Enum, rt::Kind::Enum}, {Kind::Row, rt::Kind::Row}};
-  return kinds.at(leaf.kind);
-}
-
 rt::Role role_of(const model::Value& value) {
   switch (value.role) {
     case Role::Param:
@@ -178,7 +171,7 @@ void Layout::describe(int index, const model::Value& value) {
           {.suffix = suffix,
            .path = path,
            .turn = value.delay > 1 ? turn : -1,
-           .kind = kind_of(leaf),
+           .kind = tag_of(leaf.kind, leaf.index).kind,
            .required = given && value.definition == nullptr && leaf.presence < 0 && value.role != Role::Tally,
            .target = leaf.index,
            .value = location(storage.keys[i]),

@@ -207,6 +207,12 @@ std::optional<Program> build_program(const model::Model& model, const Sources& s
       program.scenarios.emplace_back();
       if (request.scenario.value_or(scenario.name) == scenario.name) write(scenario.scripts, program.scenarios.back());
     }
+    for (const model::View& view : model.views) {
+      at = view.span;
+      program.views.emplace_back();
+      if (!request.views || std::ranges::count(*request.views, view.name) > 0)
+        program.views.back() = commands.view(view);
+    }
     if (request.tests) write(model.tests, program.tests);
     return program;
   } catch (const Misplaced& error) {

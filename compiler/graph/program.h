@@ -19,6 +19,7 @@ struct Program {
   Phase start{}, tick{}, invariants{}, watch{};
   std::vector<Procedure> rules{}, tests{};
   std::vector<std::vector<Procedure>> scenarios{};  ///< Empty for one that was not asked for.
+  std::vector<std::optional<Procedure>> views{};    ///< Likewise.
   /// For a profile. By node: the computed value that was being defined when it was made, or -1. Later nodes have none.
   std::vector<int> owners{};
 };
@@ -31,6 +32,7 @@ struct Request {
   std::optional<std::string> scenario{};  ///< The only one that is needed.
   bool profile = false;
   Uses uses{};
+  std::optional<std::vector<std::string>> views{};  ///< The only ones that are needed.
 };
 
 /// Empty if the model goes past a limit, which is reported.

@@ -1,5 +1,7 @@
 #include "compiler/graph/shape.h"
 
+#include <map>
+
 namespace oikos::graph {
 namespace {
 
@@ -22,8 +24,9 @@ void add_leaves(const model::Model& model, const model::Type& type, Leaf within,
     const auto& fields = model.records[type.index].fields;
     for (int field = 0; field < std::ssize(fields); ++field)
       add_part(fields[field].type, fields[field].name, fields[field].was, -1, field);
-  } else if (!type.is(Kind::None) && !type.is(Kind::Array)) {
-    leaves.push_back({type.kind, type.index, within.suffix, within.path, within.presence, within.old_suffix});
+  } else if (!type.is(Kind::None)) {
+    leaves.push_back(
+        {type.kind, type.index, within.suffix, within.path, within.presence, within.old_suffix, type.inner});
     within.presence = static_cast<int>(leaves.size()) - 1;
     if (type.is(Kind::Optional)) add_leaves(model, type.element(), within, leaves);
   }
@@ -41,6 +44,13 @@ std::vector<Leaf> leaves_of(const model::Model& model, const model::Type& type) 
   std::vector<Leaf> leaves;
   add_leaves(model, type, {type.kind, -1, "", {}, -1}, leaves);
   return leaves;
+}
+
+rt::Tag tag_of(Kind kind, int index) {
+  static const std::map<Kind, rt::Kind> kinds{{Kind::Real, rt::Kind::Real}, {Kind::Int, rt::Kind::Int},
+                                              {Kind::Bool, rt::Kind::Bool}, {Kind::Text, rt::Kind::Text},
+                                              {Kind::Enum, rt::Kind::Enum}, {Kind::Row, rt::Kind::Row}};
+  return {kinds.at(kind), index};
 }
 
 }  // namespace oikos::graph

@@ -29,6 +29,7 @@ CommandWriter::CommandWriter(const model::Model& model, Layout& layout, Graph& g
 Procedure CommandWriter::begin(std::string comment, bool script, const Body& body) {
   Procedure procedure{std::move(comment), script};
   procedure_ = &procedure;
+  evaluator_.hold_rows_by_id(script);
   block_ = &procedure.body;
   local(ir::Scalar::Int);
   body();
@@ -85,7 +86,7 @@ std::function<bool(const Leaf&)> CommandWriter::held_by_id() const {
 }
 
 Val CommandWriter::hold(const Val& value, const model::Type& type) {
-  if (type.is(Kind::Array)) return hold_array(*value.array, type.element());
+  if (value.array) return hold_array(*value.array, type.element());
   const std::vector<Leaf> leaves = leaves_of(model_, type);
   const auto moves = held_by_id();
   Scalars scalars = value.scalars;

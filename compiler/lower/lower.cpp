@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compiler/ir/batches.h"
 #include "compiler/ir/interleave.h"
 #include "compiler/lower/emitter.h"
+#include "compiler/lower/shapes.h"
 #include "compiler/lower/tick_loop.h"
 #include "compiler/schedule/shares.h"
 
@@ -141,7 +144,8 @@ Lowered lower(const model::Model& model, graph::Program& program, const schedule
   graph::Schema& schema = program.graph.schema;
   schedule::Shares shares(model, program);
   ModuleWriter writer(program.graph, schedule.caches, shares, width);
-  writer.caches(!model.rules.empty());
+  writer.caches(!model.rules.empty() ||
+                std::ranges::any_of(program.views, [](const auto& view) { return view.has_value(); }));
   const auto texts = [&](const std::vector<std::string>& all) {
     return list_each(schema, all, [](const std::string& text, std::size_t) { return text.c_str(); });
   };
@@ -178,6 +182,12 @@ Lowered lower(const model::Model& model, graph::Program& program, const schedule
       .transfers = list(schema.transfers),
       .scenarios = list_each(schema, model.scenarios, describe_scenario),
       .tests = writer.scripts(model.tests, program.tests)};
+  Shapes shapes(model, schema);
+  descriptor.views = list_each(schema, model.views, [&](const model::View& view, std::size_t i) {
+    const std::optional<graph::Procedure>& procedure = program.views[i];
+    return shapes.describe(view, procedure ? writer.procedure(*procedure) : -1);
+  });
+  descriptor.shapes = std::move(shapes).finish();
   descriptor.shares = shares.finish(descriptor.rules);
   return {std::move(writer.module), descriptor};
 }

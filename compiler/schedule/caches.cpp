@@ -113,6 +113,9 @@ Caches plan_caches(graph::Program& program) {
   add(program.rules);
   add(program.tests);
   for (const auto& scenario : program.scenarios) add(scenario);
+  for (const auto& view : program.views) {
+    if (view) planner.add(view->body);
+  }
   return std::move(planner).finish();
 }
 

@@ -77,7 +77,7 @@ ExprPtr Checker::can(const ast::Call& call, Span span) {
   for (std::size_t i = 0; i < exchange.steps.size() && std::cmp_less(i, max_height); ++i) {
     const ast::Step& step = exchange.steps[i];
     const auto* bind = std::get_if<ast::Bind>(&step.node);
-    const bool is_let = bind != nullptr && !bind->is_out && !space_.calls_exchange(*bind->binding.value);
+    const bool is_let = bind != nullptr && !bind->binding.is_out && !space_.calls_exchange(*bind->binding.value);
     if (step.behaviour == ast::Behaviour::Assert && (is_let || std::holds_alternative<ast::Require>(step.node))) {
       leading = i + 1;
     } else if (!is_let || step.message || step.behaviour != ast::Behaviour::Plain) {

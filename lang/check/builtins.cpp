@@ -146,7 +146,7 @@ bool Checker::is_generic() const {
 
 ExprPtr Checker::aggregate(Builtin builtin, const Arguments& arguments, Span span, Hint hint) {
   ExprPtr values = expression(*arguments[0], builtin == Builtin::Count ? nullptr : hint);
-  if (values->type.is(Kind::Optional) && values->type.element().is(Kind::Bundle)) values = required(values);
+  if (values->type.is(Kind::Optional) && values->type.element().inner) values = required(values);
   // Where a bundle could as well have been passed, a single value stands for a bundle of one.
   const bool lone = (values->type.is_number() || values->type.is(Kind::Bool)) && is_generic();
   const bool never_empty = lone || values->type.is(Kind::Bundle);
@@ -155,7 +155,7 @@ ExprPtr Checker::aggregate(Builtin builtin, const Arguments& arguments, Span spa
 
   const Type& leaf = values->type.element().leaf();
   const bool of_bools = builtin == Builtin::Any || builtin == Builtin::All;
-  if (builtin == Builtin::Count && !leaf.core().is(Kind::Bool)) {
+  if (builtin == Builtin::Count && (!leaf.core().is(Kind::Bool) || holds_array(space_.model, leaf))) {
     return make({.op = Op::Aggregate, .type = {Kind::Int}, .span = span, .operands = {values}, .builtin = builtin});
   }
   if (of_bools || builtin == Builtin::Count ? !leaf.is(Kind::Bool) : !leaf.is_number()) {
@@ -200,7 +200,7 @@ ExprPtr Checker::choice(Builtin builtin, const Arguments& arguments, Span span) 
                    .salt = next_draw()});
     }
     candidates = each(candidates, "", span, [&](ExprPtr x) {
-      return make({Op::Scored, x->type, span, {x, literal({Kind::Real}, 1, span)}});
+      return make({Op::Scored, x->type, span, {not_array(x), literal({Kind::Real}, 1, span)}});
     });
   }
   if (candidates->failed()) return candidates;

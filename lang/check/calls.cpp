@@ -117,11 +117,12 @@ ExprPtr Checker::function_body(const ast::FnDecl& function, const std::vector<Ex
 
   const std::function<ExprPtr(std::size_t)> from = [&](std::size_t next) {
     name_draws(next == bindings.size() ? "" : bindings[next]->name.text);
-    if (next == bindings.size()) return expression(*function.result);
+    if (next == bindings.size()) return function.is_view() ? outs(function_) : expression(*function.result);
     const ast::Binding& binding = *bindings[next];
     const Type type = binding.type ? resolve_type(space_, *binding.type) : Type{};
     const ExprPtr value = expression(*binding.value, binding.type ? &type : nullptr);
-    return let(binding.type ? coerce(value, type) : value, binding.name.text, function.result->span,
+    return let(binding.type ? coerce(value, type) : value, binding.name.text,
+               function.is_view() ? function.name.span : function.result->span,
                [&](ExprPtr) { return from(next + 1); });
   };
   return from(0);
@@ -144,6 +145,7 @@ const Session::Specialisation& Checker::specialise(int function, const std::vect
   }
   const std::size_t misses = session_.misses;
   Session::Specialisation result{};
+  result.footprint.may_compose = true;
   Checker callee(session_, space_.top(), result.footprint);
   callee.caller_ = this;
   callee.function_ = function;
@@ -174,17 +176,18 @@ ExprPtr Checker::call_function(int function, const ast::Call& node, Span span) {
   if (!given) return invalid(span);
 
   std::vector<ExprPtr> arguments(given->size());
-  Expr call{.op = Op::Call, .span = span};
+  std::vector<ExprPtr> operands;
   for (std::size_t i = 0; i < given->size(); ++i) {
     if ((*given)[i] == nullptr) continue;
     const ast::Binding& parameter = declaration.parameters[i];
     const Type type = parameter.type ? resolve_type(space_, *parameter.type) : Type{};
     const ExprPtr value = expression(*(*given)[i], parameter.type ? &type : nullptr);
-    call.operands.push_back(parameter.type ? coerce(value, type) : convert(value, decided(value->type)));
-    arguments[i] = stays_literal(parameter, value) ? value : call.operands.back();
+    operands.push_back(parameter.type ? coerce(value, type) : convert(value, decided(value->type)));
+    arguments[i] = stays_literal(parameter, value) ? value : operands.back();
   }
 
-  const auto& [body, footprint] = specialise(function, arguments, span);
+  const Session::Specialisation& callee = specialise(function, arguments, span);
+  const Footprint& footprint = callee.footprint;
   for (const model::Read& read : footprint.reads) footprint_.add(read);
   if (footprint.outside && scope_.kind != nullptr) {
     error(Code::NotVisible, node.callee.span,
@@ -193,9 +196,14 @@ ExprPtr Checker::call_function(int function, const ast::Call& node, Span span) {
         .hint("pass that value in through a port, and on to the function as an argument");
   }
   if (!footprint_.outside) footprint_.outside = footprint.outside;
-  call.type = body->type;
-  call.operands.push_back(body);
-  if (body->draws) call.salt = next_draw();
+  if (footprint.composed != nullptr && !compose(footprint.composed, &node)) return invalid(span);
+  return call_with(callee, std::move(operands), span);
+}
+
+ExprPtr Checker::call_with(const Session::Specialisation& callee, std::vector<ExprPtr> operands, Span span) {
+  operands.push_back(callee.body);
+  Expr call{Op::Call, callee.body->type, span, std::move(operands)};
+  if (callee.body->draws) call.salt = next_draw();
   return make(std::move(call));
 }
 

@@ -145,7 +145,7 @@ std::optional<Step> StepChecker::check(const ast::Remove& node, const ast::Step&
 std::optional<Step> StepChecker::check(const ast::Emit& node, const ast::Step& step) {
   const ExprPtr record = checker_.required(checker_.expression(*node.record));
   return Step{
-      Action::Emit, step.span, {record->type.is(Kind::Record) ? record : checker_.mismatch(record, "a record")}};
+      Action::Emit, step.span, {record->type.is(Kind::Record) ? plain(record) : checker_.mismatch(record, "a record")}};
 }
 
 }  // namespace oikos::checking

@@ -9,6 +9,7 @@
 #include "lang/check/keys.h"
 #include "lang/check/payouts.h"
 #include "lang/check/values.h"
+#include "lang/check/views.h"
 
 namespace oikos {
 
@@ -33,6 +34,7 @@ model::Model check(const ast::Program& program, const Sources& sources, Diagnost
   }
 
   check_commands(session);
+  check_views(session, diagnostics);
 
   space.model.order = order_values(space);
   check_invariants(space);

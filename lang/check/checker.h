@@ -15,6 +15,8 @@ struct Footprint {
   std::vector<model::Read> reads;
   std::set<int> seen;
   std::optional<Span> outside;  ///< The first thing that a node could not see.
+  bool may_compose = false;     ///< It may make texts, and put arrays within other values.
+  ExprPtr composed = nullptr;   ///< The first that does.
 
   void add(model::Read read) {
     if (seen.insert(read.value).second) reads.push_back(read);
@@ -41,6 +43,7 @@ struct Session {
   std::map<std::pair<int, std::vector<Type>>, int> exchanges{};
   std::vector<int> open_exchanges{};
   std::map<std::pair<Type, Type>, int> split_records{};
+  std::map<std::pair<int, std::vector<Type>>, int> view_records{};
 };
 
 std::vector<Type> types_of(std::span<const ExprPtr> exprs);
@@ -96,6 +99,10 @@ class Checker {
 
   // attempts.cpp
   ExprPtr decide(const ast::Rule& rule, Span span);
+
+  // views.cpp
+  /// The view as it is asked for from outside. Its result has failed if it has errors.
+  model::View view(int function);
 
  private:
   friend class StepChecker;
@@ -191,7 +198,9 @@ class Checker {
   ExprPtr bundle(const ast::BundleLiteral& node, Span span, Hint hint);
   std::optional<int> find_keys(const ast::BundleLiteral& node, Span span, Hint hint);
   ExprPtr build_bundle(const ast::BundleBuilder& node, Span span, Hint hint);
+  /// Reports an array.
   ExprPtr element(const ast::Expr& expr, Hint hint);
+  ExprPtr not_array(ExprPtr value);
   ExprPtr array(const ast::ArrayLiteral& node, Span span, Hint hint);
   ExprPtr one(ExprPtr element);
   ExprPtr each(ExprPtr array, const std::string& name, Span span, const Body& body);
@@ -214,6 +223,7 @@ class Checker {
   ExprPtr default_value(const ast::Binding& binding, Hint hint);
   ExprPtr construct(int record, const ast::Call& node, Span span);
   ExprPtr call_function(int function, const ast::Call& node, Span span);
+  ExprPtr call_with(const Session::Specialisation& callee, std::vector<ExprPtr> operands, Span span);
   const Session::Specialisation& specialise(int function, const std::vector<ExprPtr>& arguments, Span span);
   ExprPtr function_body(const ast::FnDecl& function, const std::vector<ExprPtr>& arguments);
 
@@ -221,6 +231,14 @@ class Checker {
   std::optional<std::vector<ExprPtr>> exchange_arguments(int name, const ast::Call& call);
   ExprPtr can(const ast::Call& call, Span span);
   ExprPtr can_go_on(std::span<const ast::Step> steps, Span span);
+
+  // views.cpp
+  ExprPtr interpolate(const ast::Interpolation& node, Span span);
+  ExprPtr shown(ExprPtr value);
+  /// Notes something that only a view may do, or reports it and gives false. It may be within a `call`.
+  bool compose(ExprPtr expr, const ast::Call* call = nullptr);
+  ExprPtr outs(int function);
+  ExprPtr take_arguments(int function, std::vector<ExprPtr> arguments, std::size_t input);
 
   // builtins.cpp
   static std::vector<std::string> builtin_names();

@@ -20,6 +20,12 @@ const Type* element_hint(const Type* hint, int keys) {
   return bundle != nullptr ? &bundle->element() : hint != nullptr ? &hint->core() : nullptr;
 }
 
+/// What an array holds, if one is wanted.
+const Type* item_hint(const Type* hint, const Type* otherwise) {
+  if (hint != nullptr && hint->is(Kind::Optional)) hint = &hint->element();
+  return hint != nullptr && hint->is(Kind::Array) ? &hint->element() : otherwise;
+}
+
 /// Keys that are left out are none where the place wants optionals, or where there is no zero.
 Type with_gaps(const Type& element, const Type* wanted) {
   return (wanted != nullptr && wanted->is(Kind::Optional)) || !has_zero(element) ? optional_of(element) : element;
@@ -59,10 +65,11 @@ std::optional<int> Checker::find_keys(const ast::BundleLiteral& node, Span span,
   return std::nullopt;
 }
 
-ExprPtr Checker::element(const ast::Expr& expr, Hint hint) {
-  const ExprPtr value = expression(expr, hint);
+ExprPtr Checker::element(const ast::Expr& expr, Hint hint) { return not_array(expression(expr, hint)); }
+
+ExprPtr Checker::not_array(ExprPtr value) {
   if (!value->type.is(Kind::Array)) return value;
-  error(Code::NotStorable, value->span, "an array cannot be an element of a bundle or an array")
+  error(Code::NotStorable, value->span, "an array cannot stand here")
       .hint("aggregate it, or go through it with another `for`");
   return invalid(value->span);
 }
@@ -74,7 +81,7 @@ ExprPtr Checker::bundle(const ast::BundleLiteral& node, Span span, Hint hint) {
   std::vector<ExprPtr> values(space_.model.enums[*keys].keys.size());
   std::vector<ExprPtr> given;
   for (const ast::BundleEntry& entry : node.entries) {
-    given.push_back(element(*entry.value, wanted == nullptr && !given.empty() ? &given[0]->type : wanted));
+    given.push_back(expression(*entry.value, wanted == nullptr && !given.empty() ? &given[0]->type : wanted));
     const auto key = space_.expect_key(*keys, entry.key);
     if (key && values[*key] != nullptr) {
       error(Code::Duplicate, entry.key.span, fmt::format("`{}` is given twice", entry.key.text))
@@ -102,7 +109,7 @@ ExprPtr Checker::build_bundle(const ast::BundleBuilder& node, Span span, Hint hi
   const ExprPtr key = bind(node.clause.variable.text, source->type.element(), node.clause.variable.span);
   const ExprPtr filter = node.clause.filter ? single(bools(expression(*node.clause.filter))) : nullptr;
   if (filter != nullptr) assume(filter, true);
-  ExprPtr value = element(*node.value, wanted);
+  ExprPtr value = expression(*node.value, wanted);
   if (filter != nullptr) value = choose(filter, value, make({Op::Zero, with_gaps(value->type, wanted), span}), span);
   return make({Op::Build, bundle_of(keys, value->type), span, {value}, key->index});
 }
@@ -110,10 +117,10 @@ ExprPtr Checker::build_bundle(const ast::BundleBuilder& node, Span span, Hint hi
 ExprPtr Checker::one(ExprPtr element) { return make({Op::Array, array_of(element->type), element->span, {element}}); }
 
 ExprPtr Checker::array(const ast::ArrayLiteral& node, Span span, Hint hint) {
-  const Hint wanted = hint != nullptr && hint->is(Kind::Array) ? &hint->element() : nullptr;
+  const Hint wanted = item_hint(hint, nullptr);
   std::vector<ExprPtr> elements;
   elements.reserve(node.elements.size());
-  for (const ast::ExprPtr& expr : node.elements) elements.push_back(element(*expr, wanted));
+  for (const ast::ExprPtr& expr : node.elements) elements.push_back(expression(*expr, wanted));
   const Type type = !elements.empty() ? agree(elements, span) : wanted != nullptr ? *wanted : whole_zero();
   for (ExprPtr& value : elements) value = convert(value, type);
   return make({Op::Array, array_of(type), span, elements});
@@ -137,7 +144,7 @@ ExprPtr Checker::iterable(const ast::ForClause& clause) {
     const Type type{.kind = Kind::Int, .unit = agree({first, last}, first->span).unit};
     return make({Op::Range, array_of(type), first->span, {coerce(first, any_int), coerce(last, any_int)}});
   }
-  if (source->type.is(Kind::Optional) && source->type.element().is(Kind::Bundle)) source = required(source);
+  if (source->type.is(Kind::Optional) && source->type.element().inner) source = required(source);
   if (source->type.is_number() && is_generic()) return one(source);
   if (source->type.is(Kind::Bundle))
     return make({Op::Elements, array_of(source->type.element()), source->span, {source}});
@@ -159,8 +166,8 @@ ExprPtr Checker::generate(std::span<const ast::ForClause> clauses, Span span, co
 
 ExprPtr Checker::generator(const ast::Generator& node, Span span, Hint hint) {
   if (node.by) error(Code::BadArguments, node.by->span, "`by` belongs in `best`, `pick` or `top`");
-  const Hint wanted = hint != nullptr && hint->is(Kind::Array) ? &hint->element() : hint;
-  return generate(node.clauses, span, [&] { return element(*node.element, wanted); });
+  const Hint wanted = item_hint(hint, hint);
+  return generate(node.clauses, span, [&] { return expression(*node.element, wanted); });
 }
 
 }  // namespace oikos::checking

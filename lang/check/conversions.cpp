@@ -30,6 +30,7 @@ ExprPtr Checker::as_int(ExprPtr expr) {
 
 ExprPtr Checker::convert(ExprPtr expr, const Type& to) {
   if (to.core().is(Kind::Int)) expr = as_int(expr);
+  if (expr->type.is(Kind::Array) && to.is(Kind::Optional)) expr = convert(expr, to.element());
   if (expr->type == to || expr->failed()) return expr;
   if (expr->op != Op::Literal || !to.is_number()) return make({Op::Convert, to, expr->span, {expr}});
   Expr retyped = *expr;

@@ -62,13 +62,6 @@ Type resolve_named(Workspace& space, const ast::NamedType& named) {
   return type;
 }
 
-Type resolve_element(Workspace& space, const ast::TypeExpr& element, std::string_view holder) {
-  Type type = resolve_type(space, element);
-  if (!type.is(Kind::Array)) return type;
-  space.error(Code::NotStorable, element.span, fmt::format("{} cannot hold an array", holder));
-  return {};
-}
-
 /// So that a model can name the key `Iron Ore` of a file, as `iron_ore`.
 std::string as_identifier(std::string key) {
   for (char& letter : key) {
@@ -165,9 +158,8 @@ void resolve_fields(Workspace& space, int record) {
   for (const ast::Binding& field : space.records[record]->fields) {
     space.declare(names, field.name, Is::Value, 0);
     if (!field.type) space.error(Code::CannotInfer, field.name.span, "a record's field needs a type");
-    space.model.records[record].fields.push_back({field.name.text,
-                                                  field.type ? resolve_element(space, *field.type, "a record") : Type{},
-                                                  field.was ? field.was->text : ""});
+    space.model.records[record].fields.push_back(
+        {field.name.text, field.type ? resolve_type(space, *field.type) : Type{}, field.was ? field.was->text : ""});
   }
 }
 
@@ -225,16 +217,16 @@ Type resolve_type(Workspace& space, const ast::TypeExpr& type) {
   if (const auto* named = std::get_if<ast::NamedType>(&type.node)) {
     resolved = resolve_named(space, *named);
   } else if (const auto* bundle = std::get_if<ast::BundleType>(&type.node)) {
-    Type element = resolve_element(space, *bundle->element, "a bundle");
+    Type element = resolve_type(space, *bundle->element);
     if (const auto keys = space.expect_global(bundle->keys, Is::Enum)) resolved = bundle_of(*keys, std::move(element));
   } else if (const auto* array = std::get_if<ast::ArrayType>(&type.node)) {
-    if (array->element) resolved = array_of(resolve_element(space, *array->element, "an array"));
+    if (array->element) resolved = array_of(resolve_type(space, *array->element));
     if (!array->element) {
       space.error(Code::CannotInfer, type.span, "only an `in` port can leave open what its array holds")
           .hint("name the type, as in `[real]`; or give no type, and it is inferred");
     }
   } else {
-    resolved = optional_of(resolve_element(space, *std::get<ast::OptionalType>(type.node).element, "an optional"));
+    resolved = optional_of(resolve_type(space, *std::get<ast::OptionalType>(type.node).element));
   }
   return check_size(space, resolved, type.span) ? resolved : Type{};
 }

@@ -136,7 +136,8 @@ ExprPtr Checker::split(const ast::Call& node, Span span) {
   } else {
     heirs = expression(*arguments->back());
     if (!heirs->type.is(Kind::Array)) return mismatch(heirs, "an array or a generator");
-    heirs = each(heirs, "", span, [&](ExprPtr heir) { return weighted(heir, literal({Kind::Int}, 1, span)); });
+    heirs =
+        each(heirs, "", span, [&](ExprPtr heir) { return weighted(not_array(heir), literal({Kind::Int}, 1, span)); });
   }
   if (amount->failed() || heirs->failed()) return invalid(span);
 

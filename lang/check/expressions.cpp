@@ -54,7 +54,10 @@ ExprPtr Checker::make(Expr expr) {
     space_.over_limit = true;
   }
   if (!check_size(space_, expr.type, expr.span) || expr.failed()) expr = {.span = expr.span};
-  return &space_.model.expressions.emplace_back(std::move(expr));
+  const bool composes = expr.op == Op::Format || nests_array(space_.model, expr.type);
+  expr.conditional |= composes;
+  const ExprPtr made = &space_.model.expressions.emplace_back(std::move(expr));
+  return !composes || compose(made) ? made : invalid(made->span);
 }
 
 ExprPtr Checker::literal(Type type, std::int64_t value, Span span) {
@@ -206,6 +209,7 @@ ExprPtr Checker::expression(const ast::Expr& expr, Hint hint) {
           [&](const ast::None&) { return make({Op::Zero, {Kind::None}, span}); },
           [&](const ast::Self&) { return self(span); },
           [&](const ast::Text& node) { return literal({Kind::Text}, space_.intern(node.value), span); },
+          [&](const ast::Interpolation& node) { return interpolate(node, span); },
           [&](const ast::Identifier&) { return path(expr); },
           [&](const ast::Member&) { return path(expr); },
           [&](const ast::Index&) { return path(expr); },

@@ -136,7 +136,9 @@ ExprPtr Checker::present(ExprPtr value, Span span) {
 
 ExprPtr Checker::equal(ExprPtr left, ExprPtr right, Span span) {
   for (const ExprPtr side : {left, right}) {
-    if (side->type.is(Kind::Array)) return mismatch(side, "a value to compare");
+    const bool with_none = left->type.is(Kind::None) || right->type.is(Kind::None);
+    if (with_none ? side->type.is(Kind::Array) : holds_array(space_.model, side->type))
+      return mismatch(side, "a value to compare");
   }
   if (right->type.is(Kind::None)) return negation(present(left, span), span);
   if (left->type.is(Kind::None)) return negation(present(right, span), span);

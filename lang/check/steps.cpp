@@ -16,7 +16,7 @@ using model::Step;
 
 bool is_plain_let(const ast::Step& step, const Workspace& space) {
   const auto* bind = std::get_if<ast::Bind>(&step.node);
-  return bind != nullptr && !bind->is_out && !step.message && step.behaviour == Behaviour::Plain &&
+  return bind != nullptr && !bind->binding.is_out && !step.message && step.behaviour == Behaviour::Plain &&
          !space.calls_exchange(*bind->binding.value);
 }
 
@@ -92,7 +92,7 @@ StepChecker::Steps StepChecker::exchange_steps(const ast::Steps& steps) {
 }
 
 void StepChecker::script(const ast::Steps& steps, bool is_test, model::Script& script) {
-  test_ = is_test;
+  test_ = footprint_.may_compose = is_test;
   script.steps = block(steps);
   script.changes = changes_;
 }
@@ -118,10 +118,12 @@ void StepChecker::name_draws(const std::string& text) {
 
 void StepChecker::add(const ast::Step& step, Steps& steps) {
   std::vector<model::Piece> message;
+  footprint_.may_compose = true;
   for (std::size_t i = 0; step.message && i < step.message->size(); ++i) {
     const ast::MessagePiece& piece = (*step.message)[i];
-    message.push_back({piece.text, piece.value ? checker_.element(*piece.value, nullptr) : nullptr});
+    message.push_back({piece.text, piece.value ? plain(checker_.expression(*piece.value)) : nullptr});
   }
+  footprint_.may_compose = test_;
   const auto* bind = std::get_if<ast::Bind>(&step.node);
   const bool compound =
       std::holds_alternative<ast::Branch>(step.node) || std::holds_alternative<ast::Repeat>(step.node);
@@ -135,6 +137,13 @@ void StepChecker::add(const ast::Step& step, Steps& steps) {
   checked->behaviour = step.behaviour;
   if (!message.empty()) checked->message = std::move(message);
   steps.push_back(std::move(*checked));
+}
+
+ExprPtr StepChecker::plain(ExprPtr value) {
+  if (!holds_array(space_.model, value->type)) return value;
+  checker_.error(Code::NotStorable, value->span, "a message or an event cannot hold an array")
+      .hint("aggregate it with `sum`, `count` or the like");
+  return checker_.invalid(value->span);
 }
 
 void StepChecker::misplaced(Span span, const char* message) { checker_.error(Code::Misplaced, span, message); }
@@ -161,8 +170,9 @@ std::optional<Step> StepChecker::check(const ast::Require& node, const ast::Step
     for (const ast::Expr* side : {binary->left.get(), binary->right.get()}) {
       if (is_literal(*side) || condition->failed()) continue;
       const char* joint = checked.message.size() == 1 ? ":" : ", and";
-      checked.message.push_back(
-          {fmt::format("{} `{}` is ", joint, space_.sources.text(side->span)), checker_.expression(*side)});
+      const ExprPtr value = checker_.expression(*side);
+      if (holds_array(space_.model, value->type)) continue;
+      checked.message.push_back({fmt::format("{} `{}` is ", joint, space_.sources.text(side->span)), value});
     }
   }
   checker_.assume(condition, true);
@@ -185,18 +195,18 @@ std::optional<Step> StepChecker::out(const ast::Binding& binding, ExprPtr value,
 
 std::optional<Step> StepChecker::check(const ast::Bind& node, const ast::Step& step) {
   const ast::Binding& binding = node.binding;
-  if (node.is_out && step.behaviour == Behaviour::Failure) {
+  if (binding.is_out && step.behaviour == Behaviour::Failure) {
     checker_.error(Code::BadBehaviour, step.span,
                    "an `out` is a part of an ok result, so `failure` would never set it");
   }
-  if (!node.is_out && space_.calls_exchange(*binding.value)) {
+  if (!binding.is_out && space_.calls_exchange(*binding.value)) {
     return invoke(Action::Call, std::get<ast::Call>(binding.value->node), binding.name, step.span);
   }
   const Type type = binding.type ? resolve_type(space_, *binding.type) : Type{};
   ExprPtr value = checker_.expression(*binding.value, binding.type ? &type : nullptr);
-  const bool unwraps = step.message && value->type.is(Kind::Optional) && !node.is_out;
+  const bool unwraps = step.message && value->type.is(Kind::Optional) && !binding.is_out;
   if (binding.type) value = checker_.coerce(value, unwraps ? optional_of(type) : type);
-  if (node.is_out) return out(binding, value, step.span);
+  if (binding.is_out) return out(binding, value, step.span);
   if (value->op == Op::Literal) {
     checker_.alias(binding.name, value);
     return std::nullopt;

@@ -27,6 +27,8 @@ class StepChecker {
   Steps block(const ast::Steps& steps);
   void add(const ast::Step& step, Steps& steps);
   void name_draws(const std::string& text);
+  /// Reports a value that holds an array.
+  ExprPtr plain(ExprPtr value);
   void misplaced(Span span, const char* message);
   int bind(const ast::Name& name, const Type& type);
   std::optional<Step> check(const ast::Broken& node, const ast::Step& step);

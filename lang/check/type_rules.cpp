@@ -38,14 +38,14 @@ std::optional<Type> join_bundles(const Type& a, const Type& b) {
 
 std::optional<Type> join(const Type& a, const Type& b) {
   if (a.is(Kind::Error) || b.is(Kind::Error)) return Type{};
-  if (a.is(Kind::Array) != b.is(Kind::Array)) return std::nullopt;
-  if (a.is(Kind::Array)) return within(a, join(a.element(), b.element()));
   if (a.is(Kind::None)) return optional_of(b);
   if (b.is(Kind::None)) return optional_of(a);
   if (a.is(Kind::Optional) || b.is(Kind::Optional)) {
     const auto joined = join(a.is(Kind::Optional) ? a.element() : a, b.is(Kind::Optional) ? b.element() : b);
     return within(Type{Kind::Optional}, joined);
   }
+  if (a.is(Kind::Array) != b.is(Kind::Array)) return std::nullopt;
+  if (a.is(Kind::Array)) return within(a, join(a.element(), b.element()));
   if (a.is(Kind::Bundle) || b.is(Kind::Bundle)) return join_bundles(a, b);
   if (a.is_number() && b.is_number()) return join_numbers(a, b);
   return a == b ? std::optional(a) : std::nullopt;
@@ -53,10 +53,10 @@ std::optional<Type> join(const Type& a, const Type& b) {
 
 bool fits(const Type& from, const Type& to) {
   if (from.is(Kind::Error) || to.is(Kind::Error)) return true;
-  if (from.is(Kind::Array) || to.is(Kind::Array)) return from.kind == to.kind && fits(from.element(), to.element());
   if (to.is(Kind::Optional)) {
     return from.is(Kind::None) || fits(from.is(Kind::Optional) ? from.element() : from, to.element());
   }
+  if (from.is(Kind::Array) || to.is(Kind::Array)) return from.kind == to.kind && fits(from.element(), to.element());
   if (to.is(Kind::Bundle)) {
     if (from.is(Kind::Bundle) && from.index == to.index) return fits(from.element(), to.element());
     return !from.is(Kind::None) && fits(from, to.element());
@@ -88,6 +88,17 @@ bool holds_row(const model::Model& model, const Type& type) {
   if (!core.is(Kind::Record)) return core.is(Kind::Row);
   return std::ranges::any_of(model.records[core.index].fields,
                              [&](const model::Field& field) { return holds_row(model, field.type); });
+}
+
+bool nests_array(const model::Model& model, const Type& type) {
+  if (type.inner) return holds_array(model, type.element());
+  return type.is(Kind::Record) && std::ranges::any_of(model.records[type.index].fields, [&](const model::Field& field) {
+           return holds_array(model, field.type);
+         });
+}
+
+bool holds_array(const model::Model& model, const Type& type) {
+  return type.is(Kind::Array) || nests_array(model, type);
 }
 
 }  // namespace oikos::checking

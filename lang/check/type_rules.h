@@ -26,4 +26,9 @@ bool has_zero(const Type& type);
 
 bool holds_row(const model::Model& model, const Type& type);
 
+/// Whether an array lies within it: in a record, a bundle, an optional or another array.
+bool nests_array(const model::Model& model, const Type& type);
+/// Whether it is or nests one.
+bool holds_array(const model::Model& model, const Type& type);
+
 }  // namespace oikos::checking

@@ -290,7 +290,8 @@ class ValueChecker {
 
   void check_storage() {
     const Type& type = value_.type;
-    if (type.is(Kind::Array) && (value_.stored() || value_.role == Role::Out || value_.role == Role::Hidden)) {
+    if (holds_array(space_.model, type) &&
+        (value_.stored() || value_.role == Role::Out || value_.role == Role::Hidden)) {
       own_.error(Code::NotStorable, value_.span,
                  value_.stored() ? "an array cannot be stored" : "an array cannot be reported")
           .hint("aggregate it with `sum` or the like; a `let` may hold an array");

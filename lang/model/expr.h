@@ -35,6 +35,8 @@ namespace oikos::model {
   X(Key)       /* (bundle, key) */                                                                      \
   X(Record)    /* (a value for each field) */                                                           \
   X(Field)     /* field `index` of (record) */                                                          \
+  X(Format)    /* (scalars...): the text that shows them, one after another */                          \
+  X(Finite)    /* (value): a real within it that is infinite or not a number is a fault */              \
   X(Nth)       /* (int): the row with that id or the key with that number, or none */                   \
   X(Find)      /* (each field of a key): the row, or none */                                            \
   X(Array)     /* (elements...) */                                                                      \
@@ -96,7 +98,7 @@ struct Expr {
   // These cover the operands too.
   int height = 1;
   bool draws = false;
-  bool conditional = false;  ///< It has a range or an Among, which must know under what conditions it is reached.
+  bool conditional = false;  ///< A part of it, such as a range, must know under what conditions it is reached.
 
   const Expr& operator[](std::size_t operand) const { return *operands[operand]; }
   [[nodiscard]] bool failed() const { return type.is(Kind::Error); }

@@ -56,7 +56,6 @@ std::uint64_t salt_of(std::string_view text, std::uint64_t earlier) {
 std::int64_t Model::size(const Type& type) const {
   switch (type.kind) {
     case Kind::None:
-    case Kind::Array:
       return 0;
     case Kind::Record:
       return records[type.index].size;

@@ -119,11 +119,13 @@ struct Model {
   std::vector<Rule> rules;
   std::vector<Scenario> scenarios;
   std::vector<Script> tests;
+  std::vector<View> views;
   Changes changes;  ///< Of all but the tests.
   std::deque<Expr> expressions;
 
   [[nodiscard]] int key_count(const Type& type) const { return static_cast<int>(enums[type.index].keys.size()); }
-  /// The scalars in a value. An optional is a bool followed by its contents.
+  /// The scalars in a value. An optional is a bool followed by its contents. An array within another value is one
+  /// scalar: the number of an array that the runtime has made.
   [[nodiscard]] std::int64_t size(const Type& type) const;
   [[nodiscard]] bool in_key(int value) const;
   /// As it is written in a model.

@@ -1,4 +1,4 @@
-// Checked commands: exchanges, the rules that attempt them, and scripts.
+// Checked commands: exchanges, the rules that attempt them, scripts and views.
 #pragma once
 
 #include <optional>
@@ -100,6 +100,20 @@ struct Script {
 struct Scenario {
   std::string name;
   std::vector<Script> scripts{};
+};
+
+struct View {
+  struct Parameter {
+    std::string name;
+    Type type;
+    bool has_default;
+  };
+
+  std::string name;
+  Span span;
+  std::vector<Parameter> parameters{};
+  /// A record of its `out`s. Its first locals are the arguments; before each that has a default is whether it is given.
+  ExprPtr result = nullptr;
 };
 
 /// The Read at the bottom of a target.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,13 +18,13 @@ inline ast::Name build_name(Syntax name) { return {std::string(name.word()), nam
 ast::Number build_number(Syntax number);
 ast::Quoted build_text(Syntax text);
 
-/// A text whose `{...}` are expressions.
-ast::Message build_message(Syntax text, Reporter& reporter);
-
 ast::TypePtr build_type(Syntax type);
 ast::ExprPtr build_expression(Syntax expression);
 ast::Call build_call(Syntax call);
 std::vector<ast::ForClause> build_loops(Syntax owner);
+
+/// A text whose `{...}` are expressions.
+ast::Message build_message(Syntax text, const std::function<ast::ExprPtr(Syntax)>& build = build_expression);
 
 // ---- Parts of statements and steps
 

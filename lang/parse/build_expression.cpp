@@ -280,6 +280,13 @@ Operand build_can(Syntax can) {
   return parent.finish(can.span(), ast::Can{parent.adopt_call(can[0])});
 }
 
+Operand build_text_value(Syntax text) {
+  Parent parent;
+  ast::Message pieces = build_message(text, [&](Syntax hole) { return parent.adopt(hole); });
+  if (!pieces.empty() && pieces[0].value) return parent.finish(text.span(), ast::Interpolation{std::move(pieces)});
+  return parent.finish(text.span(), ast::Text{pieces.empty() ? "" : std::move(pieces[0].text)});
+}
+
 Operand build_leaf(Syntax leaf) {
   switch (leaf.kind()) {
     case Kind::Name:
@@ -287,7 +294,7 @@ Operand build_leaf(Syntax leaf) {
     case Kind::Number:
       return Parent().finish(leaf.span(), build_number(leaf));
     case Kind::Text:
-      return Parent().finish(leaf.span(), ast::Text{build_text(leaf).text});
+      return build_text_value(leaf);
     default:
       return build_constant(leaf);
   }

@@ -41,20 +41,12 @@ class TextReader {
 
   /// Passes a `{...}`, and gives the place of its contents.
   Span read_hole() {
-    int depth = 0;
-    bool quoted = false;
-    for (std::size_t at = 0; at < rest_.size(); ++at) {
-      const char c = rest_[at];
-      if (c == '\\') ++at;
-      if (c == '"') quoted = !quoted;
-      if (!quoted && c == '{') ++depth;
-      if (!quoted && c == '}' && --depth == 0) {
-        const Span contents = span(1, at);
-        rest_.remove_prefix(at + 1);
-        return contents;
-      }
-    }
-    fail(Code::Syntax, span(0, 1), "this `{` is never closed", "a message shows `{value}`; for a brace, write `\\{`");
+    const std::size_t size = hole_size(rest_);
+    if (size == 0)
+      fail(Code::Syntax, span(0, 1), "this `{` is never closed", "a text shows `{value}`; for a brace, write `\\{`");
+    const Span contents = span(1, size - 1);
+    rest_.remove_prefix(size);
+    return contents;
   }
 
  private:
@@ -102,14 +94,14 @@ ast::Number build_number(Syntax number) {
 
 ast::Quoted build_text(Syntax text) { return {TextReader(text).read_until('\0'), text.span()}; }
 
-ast::Message build_message(Syntax text, Reporter& reporter) {
+ast::Message build_message(Syntax text, const std::function<ast::ExprPtr(Syntax)>& build) {
   ast::Message message;
   for (TextReader reader(text); !reader.done();) {
     message.push_back({reader.read_until('{'), nullptr});
     if (reader.done()) break;
     const Tokens tokens(text.tokens().sources(), reader.read_hole());
-    const Tree tree = recognise_expression(tokens, reporter);
-    message.back().value = build_expression({tokens, tree.front()});
+    const Tree tree = recognise_expression(tokens);
+    message.back().value = build({tokens, tree.front()});
   }
   return message;
 }

@@ -22,7 +22,8 @@ ast::ExprPtr build_or_invalid(std::optional<Syntax> expression, Reporter& report
 
 ast::Binding build_binding(Syntax binding, Reporter& reporter) {
   return {build_name(binding[0]), type_if(binding.find(Kind::Type)),
-          build_or_invalid(binding.find(Kind::Expression), reporter), name_if(clause(binding, Kind::Was))};
+          build_or_invalid(binding.find(Kind::Expression), reporter), name_if(clause(binding, Kind::Was)),
+          binding.kind() == Kind::Let && binding.word() == "out"};
 }
 
 std::uint32_t keyword_of(Syntax broken) {

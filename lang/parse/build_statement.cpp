@@ -108,7 +108,7 @@ class StatementBuilder {
       }
       case Kind::Guard:
         return ast::Guard{spelled<ast::GuardKind>(s.word(), ast::guard_words), expression(s[0]),
-                          s.has(Kind::Text) ? build_message(s[1], reporter_) : ast::Message()};
+                          s.has(Kind::Text) ? build_message(s[1]) : ast::Message()};
       case Kind::Exchange:
         return ast::ExchangeDecl{build_name(s[0]), s.word() == "private", bindings(s, Kind::Binding), steps(s)};
       case Kind::Rule:

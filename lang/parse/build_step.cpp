@@ -34,8 +34,7 @@ class StepBuilder {
       if (s.kind() == Kind::Step) {
         StepNode node = action(s[s.has(Kind::Behaviour) ? 1 : 0]);
         const auto text = s.find(Kind::Text);
-        return {s.span(), behaviour_of(s), text ? std::optional(build_message(*text, reporter_)) : std::nullopt,
-                std::move(node)};
+        return {s.span(), behaviour_of(s), text ? std::optional(build_message(*text)) : std::nullopt, std::move(node)};
       }
     } catch (const SyntaxError& error) {
       reporter_.report(error);
@@ -50,7 +49,7 @@ class StepBuilder {
       case Kind::Require:
         return ast::Require{s.word() == "expect", expression(s[0])};
       case Kind::Let:
-        return ast::Bind{s.word() == "out", build_binding(s, reporter_)};
+        return ast::Bind{build_binding(s, reporter_)};
       case Kind::Transfer:
         return ast::Transfer{expression(s[0]), expression(clause(s, Kind::From)), expression(clause(s, Kind::To))};
       case Kind::Set:

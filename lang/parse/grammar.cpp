@@ -16,7 +16,9 @@ Tree recognise(const Tokens& tokens, Reporter& reporter) {
 
 Tree recognise_file(const Tokens& tokens, Reporter& reporter) { return recognise<grammar::File>(tokens, reporter); }
 
-Tree recognise_expression(const Tokens& tokens, Reporter& reporter) {
+Tree recognise_expression(const Tokens& tokens) {
+  Diagnostics none;  // Only statements go on after an error.
+  Reporter reporter(none);
   return recognise<grammar::Expression, grammar::Must<grammar::IsA<TokenKind::End>, "`}`">>(tokens, reporter);
 }
 

@@ -12,6 +12,9 @@ using namespace tao::pegtl;
 template <TokenKind Kind, class... Rules>
 struct Emit : seq<Rules...> {};
 
+/// Of braces and quotes within each other.
+constexpr std::size_t most_hole_depth = 15;
+
 struct LineEnd : one<'\n', '\r'> {};
 struct OnLine : not_one<'\n', '\r'> {};
 struct Comment : seq<one<'#'>, star<OnLine>> {};
@@ -30,12 +33,18 @@ struct Point : seq<one<'.'>, not_at<one<'.'>>> {};
 struct SignedExponent : seq<one<'e', 'E'>, one<'+', '-'>, digit> {};
 struct Number : seq<opt<one<'.'>>, digit, star<sor<SignedExponent, digit, Letter, Point>>> {};
 
-template <char... Excluded>
-struct TextCharacter : sor<seq<one<'\\'>, OnLine>, not_one<'"', '\n', '\r', Excluded...>> {};
-/// The `{...}` of a message may hold texts of its own.
-struct InnerText : seq<one<'"'>, star<TextCharacter<'{'>>, one<'"'>> {};
-struct Hole : seq<one<'{'>, TextCharacter<'{', '}'>, star<sor<InnerText, TextCharacter<'{', '}'>>>, one<'}'>> {};
-struct Text : seq<one<'"'>, star<sor<Hole, TextCharacter<>>>, one<'"'>> {};
+struct TextCharacter : sor<seq<one<'\\'>, OnLine>, not_one<'"', '\n', '\r'>> {};
+struct Braces {
+  template <class Input>
+  static bool match(Input& in) {
+    const std::size_t size = hole_size({in.current(), in.size()});
+    in.bump_in_this_line(size);
+    return size > 0;
+  }
+};
+/// The `{...}` of a text may hold texts of its own.
+struct Hole : seq<at<one<'{'>, not_one<'"'>>, Braces> {};
+struct Text : seq<one<'"'>, star<sor<Hole, TextCharacter>>, one<'"'>> {};
 /// It leaves a last `{` alone, so that the body which that opens is still seen as one.
 struct UnclosedText : seq<one<'"'>, star<not_at<one<'{'>, star<Space>, sor<LineEnd, eof>>, OnLine>> {};
 
@@ -77,6 +86,23 @@ struct Collect<Emit<Kind, Rules...>> {
 };
 
 }  // namespace
+
+std::size_t hole_size(std::string_view rest) {
+  std::string closers;
+  for (std::size_t at = 0; at < rest.size() && closers.size() <= most_hole_depth; ++at) {
+    const bool escaped = rest[at] == '\\' && at + 1 < rest.size();
+    const char c = rest[escaped ? ++at : at];
+    if (c == '\n' || c == '\r') break;
+    if (escaped) continue;
+    if (closers.ends_with(c)) {
+      closers.pop_back();
+      if (closers.empty()) return at + 1;
+    } else if (c == '{' || c == '"') {
+      closers += c == '{' ? '}' : '"';
+    }
+  }
+  return 0;
+}
 
 std::vector<Token> lex(std::string_view text) {
   Output output;

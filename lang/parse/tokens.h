@@ -96,6 +96,10 @@ class Tokens {
   std::vector<Token> tokens_;
 };
 
+/// The size of the `{...}` that a text has at the front of `rest`, with the texts and braces within it. 0 if it is not
+/// closed on its line, or is nested too deeply.
+std::size_t hole_size(std::string_view rest);
+
 /// A keyword that a declared name follows.
 bool is_declaring(const Token& token);
 

@@ -46,7 +46,7 @@ using Tree = std::vector<TreeNode>;
 Tree recognise_file(const Tokens& tokens, Reporter& reporter);
 
 /// The tree of one Expression. Throws SyntaxError.
-Tree recognise_expression(const Tokens& tokens, Reporter& reporter);
+Tree recognise_expression(const Tokens& tokens);
 
 /// A view of one node, and the range of its children.
 class Syntax {

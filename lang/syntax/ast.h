@@ -164,13 +164,6 @@ struct Fold {
   ExprPtr next;
 };
 
-struct Expr {
-  Span span;
-  std::variant<Invalid, Number, Bool, None, Self, Text, Identifier, Unary, Binary, Cast, If, Match, Member, Index, Call,
-               Can, Generator, ArrayLiteral, Tuple, BundleLiteral, BundleBuilder, Solve, Fold>
-      node;
-};
-
 /// `"short by {need - have}"`: each piece is a text, then an expression or null.
 struct MessagePiece {
   std::string text;
@@ -178,17 +171,30 @@ struct MessagePiece {
 };
 using Message = std::vector<MessagePiece>;
 
+/// A text that has a `{...}`.
+struct Interpolation {
+  Message pieces;
+};
+
+struct Expr {
+  Span span;
+  std::variant<Invalid, Number, Bool, None, Self, Text, Identifier, Unary, Binary, Cast, If, Match, Member, Index, Call,
+               Can, Generator, ArrayLiteral, Tuple, BundleLiteral, BundleBuilder, Solve, Fold, Interpolation>
+      node;
+};
+
 // ---- Steps. Any of them parses in an exchange, a test or a scenario; the checker says which belong where.
 
 struct Step;
 using Steps = std::vector<Step>;
 
-/// A record's field, a parameter, or a `let` or `out` within a function or an exchange.
+/// A record's field, a parameter, or a `let` or `out` within a function, a view or an exchange.
 struct Binding {
   Name name;
   TypePtr type;
   ExprPtr value;
   std::optional<Name> was{};  ///< Only of a record's field.
+  bool is_out = false;
 };
 /// A statement or step whose syntax error has been reported. It keeps the name that it meant to declare, if any.
 struct Broken {
@@ -201,7 +207,6 @@ struct Require {
 };
 /// `let x = e`, or `out x = e`
 struct Bind {
-  bool is_out = false;
   Binding binding;
 };
 /// `add n to g`, `take n from f` or `move n from f to g`
@@ -285,11 +290,14 @@ struct RecordDecl {
   Name name;
   std::vector<Binding> fields;
 };
+/// A function, or a view, which is a function whose result is a record of its `out`s.
 struct FnDecl {
   Name name;
   std::vector<Binding> parameters;
-  std::vector<Binding> lets;
-  ExprPtr result;
+  std::vector<Binding> lets;  ///< With the `out`s.
+  ExprPtr result;             ///< Null in a view.
+
+  [[nodiscard]] bool is_view() const { return result == nullptr; }
 };
 struct CurvePoint {
   ExprPtr x, y;

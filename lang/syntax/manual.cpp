@@ -78,7 +78,16 @@ class Describer {
     for (const EnumKey& key : s.keys) keys.emplace_back(key.name.text);
     return {"enum " + s.name.text + (keys.empty() ? "" : fmt::format(" {{ {} }}", fmt::join(keys, ", ")))};
   }
-  [[nodiscard]] Entry entry(const FnDecl& s) const { return {"fn " + signature(s.name, s.parameters)}; }
+  [[nodiscard]] Entry entry(const FnDecl& s) const {
+    Entry result{(s.is_view() ? "view " : "fn ") + signature(s.name, s.parameters)};
+    Span gap = s.name.span;
+    for (const Binding& let : s.lets) {
+      gap.end = let.name.span.begin;
+      if (let.is_out) result.members.push_back({"out " + binding(let.name, let.type.get(), nullptr), doc_within(gap)});
+      gap.begin = gap.end;
+    }
+    return result;
+  }
   [[nodiscard]] Entry entry(const ExchangeDecl& s) const {
     return {(s.is_private ? "private exchange " : "exchange ") + signature(s.name, s.parameters)};
   }
@@ -112,7 +121,7 @@ class Describer {
     return result;
   }
 
-  /// A record's fields are not statements, so the parser keeps no comments for them.
+  /// A record's fields and a view's `out`s are not statements, so the parser keeps no comments for them.
   [[nodiscard]] std::string doc_within(Span gap) const {
     Lines doc;
     for (const std::string_view line : lines_of(sources_.text(gap))) {

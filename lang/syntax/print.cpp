@@ -111,6 +111,7 @@ class Printer {
     escape(e.value, "\"\\{");
     put("\"");
   }
+  void put(const Interpolation& e) { put(e.pieces); }
   void put(const Unary& e) { write("(", spelling(e.op), e.op == UnaryOp::Not ? " " : "", e.operand, ")"); }
   void put(const Binary& e) { write("(", e.left, " ", spelling(e.op), " ", e.right, ")"); }
   void put(const Cast& e) { write("(", e.operand, " as ", e.type, ")"); }
@@ -181,7 +182,7 @@ class Printer {
     if (name) write("let ", *name, " = ");
   }
   void put(const Require& s) { write(s.expects ? "expect " : "require ", s.condition); }
-  void put(const Bind& s) { write(s.is_out ? "out " : "let ", s.binding); }
+  void put(const Bind& s) { write(s.binding.is_out ? "out " : "let ", s.binding); }
   void put(const Transfer& s) {
     write(!s.from ? "add " : !s.to ? "take " : "move ", s.amount);
     clause(" from ", s.from);
@@ -263,7 +264,13 @@ class Printer {
     clause(" = ", binding.value);
   }
   void put(const RecordDecl& s) { write("record ", s.name, " {", s.fields, "}"); }
+  void put_view(const FnDecl& s) {
+    write("view ", s.name, "(", s.parameters, ") {");
+    for (const Binding& let : s.lets) write(&let == s.lets.data() ? "" : "; ", let.is_out ? "out " : "let ", let);
+    put("}");
+  }
   void put(const FnDecl& s) {
+    if (s.is_view()) return put_view(s);
     write("fn ", s.name, "(", s.parameters, ")", s.lets.empty() ? " = " : " {");
     for (const Binding& let : s.lets) write("let ", let, "; ");
     write(s.result, s.lets.empty() ? "" : "}");

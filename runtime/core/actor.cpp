@@ -12,9 +12,11 @@ Actor::Actor(State& state, Runner& runner, Faults& faults, std::function<void(st
       run_ticks_(std::move(run_ticks)),
       journal_(state.storage.integer(step_cell)),
       editor_(state, journal_),
-      verifier_(state, runner) {}
+      verifier_(state, runner),
+      composer_(state) {}
 
 void Actor::run_rules() {
+  const Composer::Scope messages(composer_);
   for (const Rule& rule : state_.model.rules) {
     const std::int64_t rows = rule.table == world_table ? 1 : state_.roster.settled_rows(rule.table);
     const Stopwatch stopwatch(state_.timings, state_.timings.kernels[rule.kernel]);
@@ -31,6 +33,11 @@ std::optional<ScriptFailure> Actor::run_script(const Script& script) {
   causes_.clear();
   if (!failure_ && faults_.first_error) return ScriptFailure{*faults_.first_error};
   return std::exchange(failure_, std::nullopt);
+}
+
+std::optional<std::int64_t> Actor::run_view(const View& view, std::int64_t arguments) {
+  run_kernel(view.kernel, arguments);
+  return std::exchange(answer_, std::nullopt);
 }
 
 void Actor::observe(Observer* observer, Interests interests) {
@@ -91,6 +98,19 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
       return lists_.get(a, b);
     case Service::Shuffle:
       lists_.shuffle(a, b, c);
+      break;
+    case Service::Append:
+      return composer_.append(a, {b}, Tag::of(c));
+    case Service::Spell:
+      return composer_.spell(a);
+    case Service::Seal:
+      return composer_.seal(a);
+    case Service::Length:
+      return std::ssize(composer_.array(a));
+    case Service::Item:
+      return b >= 0 && b < std::ssize(composer_.array(a)) ? composer_.array(a)[b].integer : 0;
+    case Service::Answer:
+      answer_ = a;
       break;
     case Service::Verify:
       return verify();

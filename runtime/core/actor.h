@@ -1,4 +1,4 @@
-// Calls live kernels (rules and scripts), and answers their calls back.
+// Calls live kernels (rules, scripts and views), and answers their calls back.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "runtime/core/composer.h"
 #include "runtime/core/editor.h"
 #include "runtime/core/runner.h"
 #include "runtime/core/scratch_lists.h"
@@ -26,7 +27,10 @@ class Actor : Worker {
 
   void run_rules();
   std::optional<ScriptFailure> run_script(const Script& script);
+  /// Takes and gives an array of the composer's. Empty after a fault.
+  std::optional<std::int64_t> run_view(const View& view, std::int64_t arguments);
   void observe(Observer* observer, Interests interests);
+  [[nodiscard]] Composer& composer() { return composer_; }
 
  private:
   static std::int64_t serve(Worker* self, std::int64_t service, std::int64_t a, std::int64_t b, std::int64_t c);
@@ -47,6 +51,8 @@ class Actor : Worker {
   Editor editor_;
   Verifier verifier_;
   ScratchLists lists_;
+  Composer composer_;
+  std::optional<std::int64_t> answer_;
   bool keeps_events_ = false;
   bool in_script_ = false;
   bool run_faulted_ = false;              ///< Then the fault is the whole story, and the script need not add to it.

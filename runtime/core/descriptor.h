@@ -95,6 +95,15 @@ enum class Service : std::uint8_t {
   Get,        ///< (list, index): what was put there; 0 past its end.
   Shuffle,    ///< (list, count, key): fills the list with 0..count-1, in a random order that follows from `key`.
 
+  // Texts and arrays that are made as code runs. None of these changes what an earlier one gave. A chain is a number
+  // that stands for some scalars: 0 for none of them, and -1 if what is being made is not wanted.
+  Append,  ///< (chain, bits, Tag): the chain with one more. Only Spell looks at tags.
+  Spell,   ///< (chain): the text that shows them, one after another.
+  Seal,    ///< (chain): the number of an array of them. Array 0 is empty.
+  Length,  ///< (array): in scalars.
+  Item,    ///< (array, index): what is there; 0 past its end.
+  Answer,  ///< (array): the scalars of the view's result.
+
   // The journal. Savepoints nest, and each of the calls from Note to Count is within one and is undone with it.
   Begin,     ///< Opens a savepoint.
   Commit,    ///< Closes it. Its changes now belong to the step that the outer one is at; `step_cell` is put back.
@@ -267,6 +276,17 @@ struct Enum {
 /// A text is an index into the world's texts, which begin with Descriptor::texts. A row is a handle.
 enum class Kind : std::uint8_t { Real, Int, Bool, Text, Enum, Row };
 
+/// What a scalar is.
+struct Tag {
+  Kind kind = Kind::Int;
+  std::int32_t target = -1;  ///< The enum or table.
+
+  [[nodiscard]] constexpr std::int64_t bits() const { return std::int64_t{target} << 8 | static_cast<int>(kind); }
+  static constexpr Tag of(std::int64_t bits) {
+    return {static_cast<Kind>(bits & 255), static_cast<std::int32_t>(bits >> 8)};
+  }
+};
+
 /// What the runtime writes to a part's `given` before the start, along with the part's value.
 enum class Given : std::uint8_t { No, Value, None };
 
@@ -410,6 +430,45 @@ struct Share {
   const char* name;    ///< Within that entity.
 };
 
+// ---- Views
+
+/// A field of a record, or a key of a bundle.
+struct Member {
+  const char* name;
+  std::int32_t shape;
+};
+
+/// How some scalars make up a value. A row among them is its slot.
+struct Shape {
+  enum class Is : std::uint8_t {
+    Scalar,
+    Object,    ///< Its members, one after another.
+    Optional,  ///< A bool, and then an `inner`.
+    Array,     ///< One scalar: the number of an array of `inner`s, each of at least one scalar.
+  };
+
+  Is is;
+  std::int32_t size;  ///< In scalars.
+  Tag tag{};
+  std::int32_t inner = -1;
+  List<Member> members{};
+};
+
+struct Parameter {
+  const char* name;
+  Tag tag;
+  bool optional, has_default;
+};
+
+/// Its kernel is live. It is called with [0, n), where array n holds its arguments: for each parameter, whether it is
+/// given if it has a default, whether it is present if it is optional, and its value. A row is its slot.
+struct View {
+  const char* name;
+  List<Parameter> parameters;
+  std::int32_t shape;   ///< Of its result.
+  std::int32_t kernel;  ///< -1 if it was not compiled in.
+};
+
 struct Descriptor {
   const char* name;
   std::int32_t cells;
@@ -434,6 +493,8 @@ struct Descriptor {
   List<Transfer> transfers;
   List<Scenario> scenarios;
   List<Script> tests;
+  List<Shape> shapes{};
+  List<View> views{};
   List<Share> shares{};  ///< Empty unless it was compiled for a profile.
 };
 

@@ -21,6 +21,11 @@ class TextList {
     return size() - 1;
   }
 
+  void remove_last() {
+    starts_.pop_back();
+    bytes_.resize(starts_.back());
+  }
+
   void reserve(std::size_t texts, std::size_t bytes) {
     starts_.reserve(texts + 1);
     bytes_.reserve(bytes);

@@ -20,13 +20,17 @@ std::string join_words(std::span<const std::string> words) {
   std::string name;
   for (const std::string& word : words) {
     if (&word != words.data()) name += ',';
-    if (word.starts_with(' ')) name += '\\';
-    for (const char byte : word) {
-      if (byte == ',' || byte == '\\') name += '\\';
-      name += byte;
-    }
+    append_word(name, word);
   }
   return name;
+}
+
+void append_word(std::string& name, std::string_view word) {
+  if (word.starts_with(' ')) name += '\\';
+  for (const char byte : word) {
+    if (byte == ',' || byte == '\\') name += '\\';
+    name += byte;
+  }
 }
 
 std::vector<std::string> split_words(std::string_view name) {

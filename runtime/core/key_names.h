@@ -17,6 +17,9 @@ std::vector<const Part*> key_words(const Descriptor& model, std::int32_t table);
 /// One word is a name as it is. Several have commas between them, and a backslash wherever they would be misread.
 std::string join_words(std::span<const std::string> words);
 
+/// Adds one of several words to a name.
+void append_word(std::string& name, std::string_view word);
+
 /// For a name of several words. Spaces may follow each comma.
 std::vector<std::string> split_words(std::string_view name);
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/core/key_names.h"
+#include "runtime/core/speller.h"
 
 namespace oikos::rt {
 namespace {
@@ -133,9 +134,13 @@ bool Keys::could_name(std::int32_t table, std::string_view name) const {
 }
 
 std::string Keys::name_of(std::int32_t table, std::int64_t handle) const {
-  std::vector<std::string> words;
-  add_words(table, handle, words);
-  return join_words(words);
+  std::string name;
+  append_name(name, table, handle);
+  return name;
+}
+
+void Keys::append_name(std::string& text, std::int32_t table, std::int64_t handle) const {
+  append_words(text, table, handle, tables_[table].words.size() > 1);
 }
 
 bool Keys::named_by_number(std::int32_t table, std::int64_t handle) const {
@@ -179,15 +184,19 @@ std::int64_t Keys::find_words(std::int32_t table, std::span<const std::int64_t>&
   return find(table, fold_key(fields.size(), field, [&](KeyPair prefix) { return find_prefix(table, prefix); }));
 }
 
-void Keys::add_words(std::int32_t table, std::int64_t handle, std::vector<std::string>& words) const {
-  if (!has_key(table, handle)) return words.push_back(std::to_string(roster_.id(table, handle)));
+void Keys::append_words(std::string& text, std::int32_t table, std::int64_t handle, bool several) const {
+  if (!has_key(table, handle)) return append_int(text, roster_.id(table, handle));
   for (const Part* field : tables_[table].fields) {
+    if (field != tables_[table].fields.front()) text += ',';
     const std::int64_t number = stored(*field, table, handle);
     if (field->kind == Kind::Row) {
-      add_words(field->target, number, words);
+      append_words(text, field->target, number, several);
+    } else if (const Texts* names = names_of(*field); names == nullptr) {
+      append_int(text, number);
+    } else if (several) {
+      append_word(text, (*names)[number]);
     } else {
-      const Texts* names = names_of(*field);
-      words.push_back(names != nullptr ? std::string((*names)[number]) : std::to_string(number));
+      text += (*names)[number];
     }
   }
 }

@@ -51,6 +51,7 @@ class Keys {
 
   /// The key of a live or dead row, as key_names.h spells it, or else its id.
   [[nodiscard]] std::string name_of(std::int32_t table, std::int64_t handle) const;
+  void append_name(std::string& text, std::int32_t table, std::int64_t handle) const;
 
   /// Whether name_of gives an id or an int.
   [[nodiscard]] bool named_by_number(std::int32_t table, std::int64_t handle) const;
@@ -77,7 +78,7 @@ class Keys {
   [[nodiscard]] std::vector<std::int64_t> read_name(std::int32_t table, std::string_view name) const;
   /// Takes the words that it needs from the front.
   [[nodiscard]] std::int64_t find_words(std::int32_t table, std::span<const std::int64_t>& words) const;
-  void add_words(std::int32_t table, std::int64_t handle, std::vector<std::string>& words) const;
+  void append_words(std::string& text, std::int32_t table, std::int64_t handle, bool several) const;
 
   const Storage& storage_;
   const Roster& roster_;

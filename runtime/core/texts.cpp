@@ -35,11 +35,21 @@ std::vector<std::int32_t> Texts::find_all(const TextList& texts) const {
 
 std::vector<std::int32_t> Texts::intern_all(const TextList& texts) {
   std::vector<std::int32_t> found(texts.size());
-  index_.in_bulk(texts.size(), hashes_of(texts), [&](std::int64_t at, std::uint64_t hash) {
-    found[at] = find(texts[at], hash);
-    if (found[at] < 0) found[at] = add(texts[at], hash);
-  });
+  index_.in_bulk(texts.size(), hashes_of(texts),
+                 [&](std::int64_t at, std::uint64_t hash) { found[at] = intern(texts[at], hash); });
   return found;
+}
+
+std::int32_t Texts::intern(std::string_view text) { return intern(text, hash_of(text)); }
+
+std::int32_t Texts::intern(std::string_view text, std::uint64_t hash) {
+  const std::int32_t found = find(text, hash);
+  return found >= 0 ? found : add(text, hash);
+}
+
+void Texts::truncate(std::int64_t count) {
+  for (; size() > count; list_.remove_last())
+    index_.erase(hash_of(list_[size() - 1]), static_cast<std::int32_t>(size() - 1));
 }
 
 std::int32_t Texts::find(std::string_view text, std::uint64_t hash) const {

@@ -23,9 +23,15 @@ class Texts {
 
   /// The index of each. Those that are new are added.
   std::vector<std::int32_t> intern_all(const TextList& texts);
+  std::int32_t intern(std::string_view text);
+
+  [[nodiscard]] std::int64_t size() const { return list_.size(); }
+  /// Forgets all but the first `count`.
+  void truncate(std::int64_t count);
 
  private:
   [[nodiscard]] std::int32_t find(std::string_view text, std::uint64_t hash) const;
+  std::int32_t intern(std::string_view text, std::uint64_t hash);
   std::int32_t add(std::string_view text, std::uint64_t hash);
 
   TextList list_;

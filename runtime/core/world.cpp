@@ -158,6 +158,11 @@ std::optional<ScriptFailure> World::run_script(const Script& script) {
   return failure;
 }
 
+Answer World::ask(const View& view, std::span<const Argument> arguments) {
+  faults_ = {};
+  return viewer_.ask(view, arguments);
+}
+
 void World::run_phase(Phase phase) {
   for (const Step& step : phase) run_step(step);
   collect_faults();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,7 @@
 #include "runtime/core/runner.h"
 #include "runtime/core/settler.h"
 #include "runtime/core/state.h"
+#include "runtime/core/viewer.h"
 
 namespace oikos::rt {
 
@@ -64,7 +66,11 @@ class World {
   /// Runs a test, or one script of a scenario. Faults that fail no step, or that end a `run`, are only in `faults`.
   [[nodiscard]] std::optional<ScriptFailure> run_script(const Script& script);
 
-  /// The faults of the latest of those four calls.
+  /// Changes no state, and does not settle the world. Arguments left off the end take their defaults. Once its buffers
+  /// have grown, it allocates only to describe a fault.
+  [[nodiscard]] Answer ask(const View& view, std::span<const Argument> arguments);
+
+  /// The faults of the latest of those five calls.
   [[nodiscard]] const Faults& faults() const { return faults_; }
 
   /// Drops the rows that were removed, so that handles count each table's rows from 0 in order of id. It changes no
@@ -91,6 +97,7 @@ class World {
   /// It reads by handle, and the cell of a Kind::Row is a handle too.
   [[nodiscard]] PartReader reader(const Part& part) const { return state_.storage.reader(part); }
   [[nodiscard]] std::string_view text(std::int64_t index) const { return state_.texts[index]; }
+  [[nodiscard]] Speller speller() const { return Speller(state_); }
   [[nodiscard]] const Keys& keys() const { return state_.keys; }
   [[nodiscard]] const Roster& roster() const { return state_.roster; }
   [[nodiscard]] std::int32_t threads_started() const { return runner_.threads_started(); }
@@ -115,6 +122,7 @@ class World {
   Runner runner_;
   Settler settler_;
   Actor actor_;
+  Viewer viewer_{state_, actor_};
 };
 
 }  // namespace oikos::rt

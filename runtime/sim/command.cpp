@@ -101,6 +101,7 @@ void add_run_flags(CLI::App& app, Options& options) {
   add_text(app, "--scenario", "NAME", options.scenario, "Run that scenario's commands");
   add_text(app, "--events", "FILE", options.events, "Write each emitted record to FILE, as a line of JSON");
   app.add_flag("--ledger", options.ledger, "Print what each exchange added, took and moved on standard error");
+  add_repeatable(app, "--view", "CALL", options.views, "Print a view's JSON in place of the report: 'report(Ada, 7)'");
   add_text(app, "--save", "FILE", options.save, "Save the world after the last tick");
   add_text(app, "--load", "FILE", options.load, "Carry on from a save");
   add_repeatable(app, "--drop", "NAME", options.drop, "Let --load discard a field, entity or key: Good.silk");

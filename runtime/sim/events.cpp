@@ -1,11 +1,8 @@
 #include "runtime/sim/events.h"
 
 #include <algorithm>
-#include <cmath>
+#include <string_view>
 #include <utility>
-
-#include "runtime/sim/cell_text.h"
-#include "runtime/sim/data/text.h"
 
 namespace oikos::sim {
 namespace {
@@ -25,34 +22,19 @@ std::vector<std::string_view> names_in(const rt::Descriptor& model, const rt::Pa
 
 }  // namespace
 
-void append_json_text(std::string& json, std::string_view text) {
-  constexpr std::string_view hex = "0123456789abcdef";
-  json += '"';
-  while (!text.empty()) {
-    const auto [code, size, valid] = first_character(text);
-    if (!valid) {
-      json += "\\ufffd";
-    } else if (code < ' ') {
-      json.append("\\u00").append({hex[code / 16], hex[code % 16]});
-    } else {
-      json.append(code == '"' || code == '\\' ? "\\" : "").append(text.substr(0, size));
-    }
-    text.remove_prefix(size);
-  }
-  json += '"';
-}
-
 void EventWriter::append(std::string& json, std::int32_t value, Cells cells) {
   const rt::Value& record = world_.model().values[value];
   const auto [shape, is_new] = shapes_.try_emplace(value);
   if (is_new) shape->second = shape_of(record);
-  json += "{\"tick\": ";
-  append_int(json, world_.tick());
-  json += ", \"event\": ";
-  append_json_text(json, record.name);
-  if (!shape->second.members.empty()) json += ", ";
-  append_members(json, shape->second, record.parts, cells);
-  json += "}\n";
+  writer_.clear();
+  writer_.open('{');
+  writer_.name("tick");
+  writer_.scalar({rt::Kind::Int}, {world_.tick()});
+  writer_.name("event");
+  writer_.text(record.name);
+  write_members(shape->second, record.parts, cells);
+  writer_.close('}');
+  json.append(writer_.json()) += '\n';
 }
 
 EventWriter::Node EventWriter::shape_of(const rt::Value& value) const {
@@ -89,33 +71,20 @@ void EventWriter::find_optionals(Node& node, rt::List<rt::Part> parts) {
   }
 }
 
-void EventWriter::append_members(std::string& json, const Node& node, rt::List<rt::Part> parts, Cells cells) const {
+void EventWriter::write_members(const Node& node, rt::List<rt::Part> parts, Cells cells) {
   for (const Node& member : node.members) {
-    if (&member != &node.members.front()) json += ", ";
-    append_json_text(json, member.name);
-    json += ": ";
+    writer_.name(member.name);
     if (member.members.empty()) {
-      append_scalar(json, parts[member.first], cells[member.first]);
+      const rt::Part& part = parts[member.first];
+      const std::optional<rt::Cell>& cell = cells[member.first];
+      cell ? writer_.scalar({part.kind, part.target}, *cell) : writer_.null();
     } else if (member.absent_with >= 0 && !cells[member.absent_with]) {
-      json += "null";
+      writer_.null();
     } else {
-      json += '{';
-      append_members(json, member, parts, cells);
-      json += '}';
+      writer_.open('{');
+      write_members(member, parts, cells);
+      writer_.close('}');
     }
-  }
-}
-
-void EventWriter::append_scalar(std::string& json, const rt::Part& part, const std::optional<rt::Cell>& cell) const {
-  if (!cell || (part.kind == rt::Kind::Real && !std::isfinite(cell->real))) {
-    json += "null";
-  } else if (is_number(part.kind) || part.kind == rt::Kind::Bool ||
-             (part.kind == rt::Kind::Row && world_.keys().named_by_number(part.target, cell->integer))) {
-    append_cell(json, world_, part, *cell);
-  } else {
-    std::string text;
-    append_cell(text, world_, part, *cell);
-    append_json_text(json, text);
   }
 }
 

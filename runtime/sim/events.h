@@ -6,21 +6,18 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "runtime/core/json.h"
 #include "runtime/core/world.h"
 
 namespace oikos::sim {
-
-/// In quotes. A byte that is not UTF-8 becomes U+FFFD.
-void append_json_text(std::string& json, std::string_view text);
 
 class EventWriter {
  public:
   using Cells = std::span<const std::optional<rt::Cell>>;
 
-  explicit EventWriter(const rt::World& world) : world_(world) {}
+  explicit EventWriter(const rt::World& world) : world_(world), writer_(world.speller()) {}
 
   /// Appends the line of an event of the world's current tick.
   void append(std::string& json, std::int32_t value, Cells cells);
@@ -36,10 +33,10 @@ class EventWriter {
 
   [[nodiscard]] Node shape_of(const rt::Value& value) const;
   static void find_optionals(Node& node, rt::List<rt::Part> parts);
-  void append_members(std::string& json, const Node& node, rt::List<rt::Part> parts, Cells cells) const;
-  void append_scalar(std::string& json, const rt::Part& part, const std::optional<rt::Cell>& cell) const;
+  void write_members(const Node& node, rt::List<rt::Part> parts, Cells cells);
 
   const rt::World& world_;
+  rt::JsonWriter writer_;
   std::map<std::int32_t, Node> shapes_;  ///< By value.
 };
 

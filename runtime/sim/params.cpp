@@ -1,12 +1,11 @@
 #include "runtime/sim/params.h"
 
-#include <algorithm>
 #include <map>
 #include <utility>
 
-#include "runtime/sim/data/scalar.h"
 #include "runtime/sim/data/text.h"
 #include "runtime/sim/names.h"
+#include "runtime/sim/typed_value.h"
 #include "runtime/sim/watch_path.h"
 
 namespace oikos::sim {
@@ -15,40 +14,7 @@ namespace {
 struct Setting {
   std::string name;
   std::string_view text;
-
-  [[noreturn]] void refuse(const std::string& why, std::string hint = {}) const {
-    refuse_command("cannot set " + quote(name) + " to " + quote(text) + ": " + why, std::move(hint));
-  }
 };
-
-std::int64_t read_enum_key(const rt::Enum& type, const Setting& setting) {
-  const std::vector<std::string> keys(type.keys.begin(), type.keys.end());
-  const std::string_view text = trim(setting.text);
-  const auto found = std::ranges::find_if(
-      keys, [&](const std::string& key) { return text == key || text == type.name + ("." + key); });
-  if (found == keys.end()) setting.refuse("it is not a key of " + quote(type.name), suggest(text, keys));
-  return found - keys.begin();
-}
-
-rt::Cell read_cell(const rt::Descriptor& model, const rt::Part& part, const Setting& setting, rt::TextList& texts) {
-  const std::string_view text = trim(setting.text);
-  switch (part.kind) {
-    case rt::Kind::Real:
-      if (const auto real = parse_real(text)) return {.real = *real};
-      setting.refuse("it must be a number", "numbers look like `0.5`, `2_000_000`, `1e-9` and `12.5%`");
-    case rt::Kind::Int:
-      if (const auto integer = parse_int(text)) return {*integer};
-      setting.refuse("it must be a whole number that fits in 64 bits");
-    case rt::Kind::Bool:
-      if (const auto truth = parse_bool(text)) return {*truth ? 1 : 0};
-      setting.refuse("it must be `true` or `false`");
-    case rt::Kind::Enum:
-      return {read_enum_key(model.enums[part.target], setting)};
-    default:
-      if (find_bad_byte(setting.text) != std::string_view::npos) setting.refuse("it is not UTF-8 text");
-      return {texts.add(setting.text)};
-  }
-}
 
 rt::InputColumn read_column(const rt::Descriptor& model, std::int32_t value, std::int32_t part,
                             const Setting& setting) {
@@ -56,7 +22,9 @@ rt::InputColumn read_column(const rt::Descriptor& model, std::int32_t value, std
   rt::InputColumn column{value, part, {rt::Given::None}, {rt::Cell{}}};
   if (about.present.column >= 0 && trim(setting.text) == "none") return column;
   column.given[0] = rt::Given::Value;
-  column.cells[0] = read_cell(model, about, setting, column.texts);
+  const std::string failure = "cannot set " + quote(setting.name) + " to " + quote(setting.text);
+  column.cells[0] = read_typed(model, {about.kind, about.target}, setting.text, failure);
+  if (about.kind == rt::Kind::Text) column.cells[0].integer = column.texts.add(setting.text);
   return column;
 }
 

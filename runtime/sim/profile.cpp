@@ -49,6 +49,12 @@ Accounts share_out(const rt::World& world, const rt::Timings& timings) {
   return accounts;
 }
 
+std::string fixed(double number, int width, int decimals) {
+  std::array<char, 32> digits{};
+  std::snprintf(digits.data(), digits.size(), "%*.*f", width, decimals, number);
+  return digits.data();
+}
+
 class Printer {
  public:
   Printer(std::int64_t ticks, Seconds spent) : ticks_(static_cast<double>(ticks)), spent_(spent) {}
@@ -77,12 +83,6 @@ class Printer {
   }
 
  private:
-  static std::string fixed(double number, int width, int decimals) {
-    std::array<char, 32> digits{};
-    std::snprintf(digits.data(), digits.size(), "%*.*f", width, decimals, number);
-    return digits.data();
-  }
-
   double ticks_;
   Seconds spent_;
 };
@@ -108,6 +108,18 @@ std::string profile_text(const rt::World& world, const rt::Timings& timings, std
          counted(world.threads_started() + 1, "thread") + "\n" + printer.ranking("by entity", accounts.entities) +
          printer.ranking("by node", accounts.nodes) + printer.ranking("by value", accounts.values) +
          printer.ranking("by exchange", accounts.exchanges) + printer.section("in the runtime", runtime);
+}
+
+std::string view_profile_text(const ViewTimes& views) {
+  const auto micro = [](Seconds time) { return fixed(time.count() * 1e6, 0, 1) + " us"; };
+  std::string text;
+  for (auto [name, times] : views) {
+    text += "view " + printable(name) + ": " + counted(std::ssize(times), "answer") + ", first " + micro(times.front());
+    std::ranges::sort(times);
+    text += ", median " + micro(times[times.size() / 2]) + ", 99th percentile " +
+            micro(times[times.size() * 99 / 100]) + "\n";
+  }
+  return text;
 }
 
 }  // namespace oikos::sim

@@ -17,6 +17,7 @@
 #include "runtime/sim/paths.h"
 #include "runtime/sim/profile.h"
 #include "runtime/sim/progress.h"
+#include "runtime/sim/question.h"
 #include "runtime/sim/report.h"
 #include "runtime/sim/saves/saves.h"
 #include "runtime/sim/setup.h"
@@ -35,6 +36,15 @@ std::span<const rt::Script> find_scripts(const rt::Descriptor& model, const std:
     names.emplace_back(scenario.name);
   }
   refuse_command("the model has no scenario " + quote(name), suggest(name, names));
+}
+
+std::vector<Question> find_questions(const rt::Descriptor& model, const Options& options) {
+  if (!options.views.empty() && !options.watch.empty())
+    refuse_command("`--view` and `--watch` cannot go together", "views are printed in place of the report");
+  std::vector<Question> questions;
+  questions.reserve(options.views.size());
+  for (const std::string& text : options.views) questions.emplace_back(model, text);
+  return questions;
 }
 
 /// Whether the run can go on. Throws Failure if the world is refused.
@@ -62,18 +72,19 @@ std::unique_ptr<Report> make_report(const Selection& selection, Output& output) 
 /// The ticks of a world that has started.
 class Run {
  public:
-  Run(rt::World& world, std::vector<Watched> watched, std::span<const rt::Script> scripts, const Options& options,
-      const Console& console)
+  Run(rt::World& world, std::vector<Watched> watched, std::span<const rt::Script> scripts,
+      std::span<const Question> questions, const Options& options, const Console& console)
       : world_(world),
         options_(options),
         console_(console),
         first_tick_(world.tick()),
         end_tick_(end_tick(world, options.ticks)),
         scripts_(std::ranges::lower_bound(scripts, first_tick_, {}, &rt::Script::tick), scripts.end()),
+        questions_(questions),
         selection_(world, std::move(watched)),
         history_(world, options),
         output_(console.out, options.out),
-        report_(make_report(selection_, output_)),
+        report_(questions.empty() ? make_report(selection_, output_) : nullptr),
         progress_(console.err, options.ticks),
         faults_(world.faults().count) {}
 
@@ -90,11 +101,12 @@ class Run {
     }
     const rt::Clock::duration spent = rt::Clock::now() - began;
     progress_.clear();
-    report_->finish();
+    report_ ? report_->finish() : show_views();
     output_.close();
     history_.finish(console_);
     if (options_.profile) {
       std::fputs(profile_text(world_, world_.timings(), world_.tick() - first_tick_, spent).c_str(), console_.err);
+      std::fputs(view_profile_text(view_times_).c_str(), console_.err);
     }
     if (ending_) console_.show(ending_->message);
     if (!ending_ && faults_ > 1) show_total();
@@ -138,19 +150,41 @@ class Run {
     take_faults();
   }
 
-  void take_faults() {
+  /// With --keep-going, a view that has a fault is null.
+  void show_views() {
+    if (ending_) return;
+    std::vector<std::vector<rt::Argument>> arguments;
+    try {
+      for (const Question& question : questions_) arguments.push_back(question.arguments(world_));
+    } catch (const Failure& failure) {
+      ending_ = {failure.status, failure.messages.front()};
+    }
+    for (std::size_t i = 0; i < questions_.size() && !ending_; ++i) {
+      const rt::Clock::time_point began = rt::Clock::now();
+      const rt::Answer answer = world_.ask(questions_[i].view(), arguments[i]);
+      const rt::Clock::duration spent = rt::Clock::now() - began;
+      view_times_[questions_[i].view().name].push_back(spent);
+      take_faults("the view " + quote(questions_[i].text()) + " failed: ");
+      if (ending_) return;
+      output_.write(answer.status == rt::Answer::Status::Ok ? answer.json : "null");
+      output_.write("\n");
+    }
+  }
+
+  void take_faults(std::string_view lead = {}) {
     const rt::Faults& faults = world_.faults();
     if (faults.count == 0) return;
     faults_ += faults.count;
-    if (!options_.keep_going) {
-      ending_ = {ExitStatus::Fault, first_fault_message(world_, When::Tick)};
-    } else if (repeats_[faults.first->site]++ < most_repeats) {
-      show(first_fault_message(world_, When::Tick));
-    }
+    if (options_.keep_going && repeats_[faults.first->site]++ >= most_repeats) return;
+    Message message = first_fault_message(world_, When::Tick);
+    message.text.insert(0, lead);
+    if (options_.keep_going) return show(message);
+    ending_ = {ExitStatus::Fault, message};
   }
 
   /// --last adds the last tick to those of --every, or else stands alone.
   [[nodiscard]] std::int64_t ticks_to_next_row(std::int64_t tick) const {
+    if (!report_) return end_tick_ - tick;
     const std::int64_t to_last = end_tick_ - 1 - tick;
     if (options_.every == 1) return options_.last ? to_last : 0;
     const std::int64_t to_multiple = (options_.every - tick % options_.every) % options_.every;
@@ -174,7 +208,7 @@ class Run {
 
   void show(const Message& message) {
     progress_.clear();
-    report_->flush();
+    if (report_) report_->flush();
     console_.show(message);
   }
 
@@ -191,14 +225,16 @@ class Run {
   const Console& console_;
   std::int64_t first_tick_, end_tick_;
   std::span<const rt::Script> scripts_;  ///< Those yet to run.
+  std::span<const Question> questions_;
   Selection selection_;
   History history_;  ///< These two open their files only when nothing else can refuse the run.
   Output output_;
-  std::unique_ptr<Report> report_;
+  std::unique_ptr<Report> report_;  ///< Null if views take its place.
   Progress progress_;
   std::int64_t faults_;
   std::map<std::int32_t, std::int64_t> repeats_;  ///< By site.
   std::set<std::int32_t> warned_;
+  ViewTimes view_times_;
   std::optional<Ending> ending_;
 };
 
@@ -207,6 +243,7 @@ class Run {
 ExitStatus run(const rt::Descriptor& model, const Options& options, const Console& console) {
   std::vector<Watched> watched = find_watched(model, options.watch);
   const std::span<const rt::Script> scripts = find_scripts(model, options.scenario);
+  const std::vector<Question> questions = find_questions(model, options);
   refuse_shared_paths(options);
   if (!options.save.empty()) check_writable(options.save);
 
@@ -214,7 +251,8 @@ ExitStatus run(const rt::Descriptor& model, const Options& options, const Consol
   rt::World world(model, setup->settings());
   if (!start(world, *setup, options, console)) return ExitStatus::Fault;
   setup.reset();  // Its input can be as large as the world.
-  return Run(world, std::move(watched), scripts, options, console).run();
+  for (const Question& question : questions) question.check_rows(world);
+  return Run(world, std::move(watched), scripts, questions, options, console).run();
 }
 
 }  // namespace oikos::sim

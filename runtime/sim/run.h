@@ -18,6 +18,7 @@ struct Options {
   std::vector<std::string> set{};      ///< name=value
   std::vector<std::string> data{};     ///< Entity=file.csv
   std::vector<std::string> watch{};    ///< See watch_path.h.
+  std::vector<std::string> views{};    ///< See view_call.h.
   std::int64_t every = 1;
   bool last = false;
   std::string out{};  ///< Empty for standard output.

@@ -44,6 +44,11 @@ struct Fn : Node<Kind::Fn, Is<"fn">, MustName, Must<Parentheses<List<Parameter>>
                  Must<sor<Initializer, FnBlock>, "`=` or `{`",
                       "write `fn double(x) = 2 * x`; the result's type is inferred">> {};
 
+struct ViewLine : Must<Bind, "`let` or `out`", "a view changes nothing, so it has no other steps"> {};
+struct View : Node<Kind::Fn, Is<"view">, MustName,
+                   Must<Parentheses<List<Parameter>>, "`(`", "write `view report(viewer: Person) { }`, or `report()`">,
+                   Must<Block<Separators, star<not_at<AtCloser>, ViewLine, StatementEnd, Separators>>, "`{`">> {};
+
 // ---- Values
 
 struct ValueClause : sor<From, Node<Kind::Column, Is<"column">, MustText>, Node<Kind::Cascade, Is<"cascade">>,
@@ -118,13 +123,11 @@ struct StrayStep : Refuse<Code::Misplaced, "a step belongs in an exchange, a tes
 
 // ---- All of them
 
-struct Later : Unsupported<"views are not supported yet", Is<"view">, AnyName> {};
-
 /// A keyword is a plain name if an expression can go on from it and an arrow follows: `state + 1 ~> state`.
 struct StartsWithValue : seq<at<AnyName, sor<BinaryOperator, Is<"->", "~>", "(", "[", ".", "?.", "as">>>, HasArrow> {};
 
 struct Statement
-    : sor<seq<StartsWithValue, Edge>, Later, Key, Value, NodeOrInstance, Use, Unit, Enum, Record, Fn, Curve, Many,
+    : sor<seq<StartsWithValue, Edge>, Key, Value, NodeOrInstance, Use, Unit, Enum, Record, Fn, View, Curve, Many,
           Entity, Part, Include, Guard, Exchange, Rule, Test, Scenario, StrayStep, UnknownStatement, Edge> {};
 
 struct File : Node<Kind::Body, Statements<Statement, IsA<TokenKind::End>>> {};

@@ -5,17 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/core/utf8.h"
+
 namespace oikos::sim {
 
-/// A byte that is not part of any UTF-8 character counts as a character of its own, which is not `valid`.
-struct Character {
-  char32_t code;
-  std::size_t size;
-  bool valid = true;
-};
+using rt::Character;
+using rt::first_character;
 
-/// Neither takes an empty text.
-Character first_character(std::string_view text);
+/// Of a text that is not empty.
 Character last_character(std::string_view text);
 
 std::size_t count_characters(std::string_view text);

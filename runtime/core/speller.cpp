@@ -1,10 +1,10 @@
-#include "runtime/sim/cell_text.h"
+#include "runtime/core/speller.h"
 
 #include <array>
 #include <charconv>
 #include <cmath>
 
-namespace oikos::sim {
+namespace oikos::rt {
 namespace {
 
 template <class... Arguments>
@@ -24,25 +24,29 @@ void append_real(std::string& text, double number) {
   append_chars(text, number, plain ? std::chars_format::fixed : std::chars_format::scientific);
 }
 
-void append_cell(std::string& text, const rt::World& world, const rt::Part& part, rt::Cell cell) {
-  switch (part.kind) {
-    case rt::Kind::Real:
+void Speller::append(std::string& text, Tag tag, Cell cell) const {
+  switch (tag.kind) {
+    case Kind::Real:
       return append_real(text, cell.real);
-    case rt::Kind::Int:
+    case Kind::Int:
       return append_int(text, cell.integer);
-    case rt::Kind::Bool:
+    case Kind::Bool:
       text += cell.integer != 0 ? "true" : "false";
       return;
-    case rt::Kind::Text:
-      text += world.text(cell.integer);
+    case Kind::Text:
+      text += state_.texts[cell.integer];
       return;
-    case rt::Kind::Enum:
-      text += world.model().enums[part.target].keys[static_cast<std::int32_t>(cell.integer)];
+    case Kind::Enum:
+      text += state_.model.enums[tag.target].keys[static_cast<std::int32_t>(cell.integer)];
       return;
-    case rt::Kind::Row:
-      text += world.keys().name_of(part.target, cell.integer);
-      return;
+    case Kind::Row:
+      return state_.keys.append_name(text, tag.target, cell.integer);
   }
 }
 
-}  // namespace oikos::sim
+bool Speller::is_word(Tag tag, Cell cell) const {
+  if (tag.kind == Kind::Row) return !state_.keys.named_by_number(tag.target, cell.integer);
+  return tag.kind == Kind::Text || tag.kind == Kind::Enum;
+}
+
+}  // namespace oikos::rt
