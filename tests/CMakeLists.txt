@@ -31,7 +31,7 @@ function(oikos_language_test name)
            COMMAND Python3::Interpreter -B tests/lang/run.py ${PROJECT_BINARY_DIR}/oikos ${ARGN})
 endfunction()
 
-foreach(folder command entities errors examples exchanges faults flow library random saves values)
+foreach(folder command entities errors examples exchanges faults flow library random saves values views)
   oikos_language_test(${folder} tests/lang/${folder})
 endforeach()
 oikos_language_test(generated --generated)

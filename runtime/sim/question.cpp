@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/sim/cell_text.h"
 #include "runtime/sim/data/scalar.h"
 #include "runtime/sim/data/text.h"
 #include "runtime/sim/names.h"
@@ -46,6 +47,8 @@ void Question::read(const rt::Descriptor& model, const rt::Parameter& parameter,
   if (slot.given == rt::Given::No && !parameter.has_default) refuse_arguments("it needs a value for " + name);
   if (slot.given == rt::Given::None && !parameter.optional) refuse_arguments(name + " cannot be `none`");
   if (slot.given != rt::Given::Value) return;
+  const rt::Kind kind = parameter.tag.kind;
+  if (slot.written.quoted && (is_number(kind) || kind == rt::Kind::Bool)) refuse_arguments(name + " cannot be a text");
   const std::string& text = slot.written.text;
   slot.cell = read_typed(model, parameter.tag, text, failure() + name + " cannot be " + quote(text));
 }
