@@ -116,12 +116,19 @@ class DescriptorPrinter {
 
   std::string print(const rt::Table& table) {
     const auto& [name, was, place, data, rows_cell, stride_cell, rows_value, key_values, blocks_of, home,
-                 handle_by_slot, slot_by_handle, sparse_cell, ids, version_cell, dead, live, listed, listing_cell] =
-        table;
-    return braces({print(name), print(was), print(place), print(data), print(rows_cell), print(stride_cell),
-                   print(rows_value), list("std::int32_t", key_values), print(blocks_of), print(home),
-                   print(handle_by_slot), print(slot_by_handle), print(sparse_cell), print(ids), print(version_cell),
-                   print(dead), print(live), list("rt::Location", listed), print(listing_cell)});
+                 handle_by_slot, slot_by_handle, sparse_cell, ids, version_cell, dead, live, listed, listing_cell,
+                 width, height] = table;
+    return braces({print(name),           print(was),
+                   print(place),          print(data),
+                   print(rows_cell),      print(stride_cell),
+                   print(rows_value),     list("std::int32_t", key_values),
+                   print(blocks_of),      print(home),
+                   print(handle_by_slot), print(slot_by_handle),
+                   print(sparse_cell),    print(ids),
+                   print(version_cell),   print(dead),
+                   print(live),           list("rt::Location", listed),
+                   print(listing_cell),   print(width),
+                   print(height)});
   }
 
   static std::string print(const rt::Group& group) {
@@ -130,8 +137,8 @@ class DescriptorPrinter {
   }
 
   static std::string print(const rt::Link& link) {
-    const auto& [value, group, on_removal] = link;
-    return braces({print(value), print(group), key("OnRemoval", on_removal)});
+    const auto& [value, group, on_removal, acyclic] = link;
+    return braces({print(value), print(group), key("OnRemoval", on_removal), print(acyclic)});
   }
 
   std::string print(const rt::Enum& enumeration) {

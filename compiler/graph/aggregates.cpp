@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "compiler/graph/evaluator.h"
+#include "compiler/graph/grid.h"
 
 namespace oikos::graph {
 namespace {
@@ -138,12 +138,17 @@ Scalars Evaluator::pick(const Array& parts, const Expr& expr, const Env& env) {
   return maybe(present, chosen, element);
 }
 
+NodeId Evaluator::any_position(NodeId first, NodeId end, const Expr& expr, const Env& env) {
+  const Scalars ends{op_.clean(first), op_.clean(op_(Subtract, end, graph_.integer(1)))};
+  return op_.draw(Builtin::Roll, draw_key(env, expr.salt), ends, expr.span).value;
+}
+
 Scalars Evaluator::any_one(const Expr& expr, const Env& env) {
+  if (expr[0].op == model::Op::Near) return Grid(*this, expr.type.core().index).any_near(expr, env);
   const Part all = array(expr[0], env)[0];
   const Source& source = all.loop->source;
   const NodeId present = op_(Less, source.first, source.end);
-  const Scalars ends{op_.clean(source.first), op_.clean(op_(Subtract, source.end, graph_.integer(1)))};
-  const NodeId position = op_.draw(Builtin::Roll, draw_key(env, expr.salt), ends, expr.span).value;
+  const NodeId position = any_position(source.first, source.end, expr, env);
   const NodeId row =
       graph_.make({source.walk == Walk::Ids ? Op::Ranked : Op::Member, ir::Scalar::Int, {position}, 0, source.subject});
   return {{present, all.keep.fault}, {row, all.keep.fault}};

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "compiler/graph/divisions.h"
+#include "compiler/graph/grid.h"
 
 namespace oikos::graph {
 namespace {
@@ -29,16 +30,21 @@ Array Evaluator::rows(const Source& source, Scalar keep) {
   return {{keep, {}, {}, std::make_shared<const Loop>(Loop{source, each})}};
 }
 
+NodeId Evaluator::reached(NodeId wanted, NodeId input, const Env& env) {
+  const int outermost = std::bit_width(graph_[wanted].free | graph_[input].free);
+  for (const NodeId condition : env.reached) {
+    if (static_cast<int>(std::bit_width(graph_[condition].free)) <= outermost) wanted = op_(And, wanted, condition);
+  }
+  return wanted;
+}
+
 // A range in a branch that is not taken is made empty: it might be endless.
 Array Evaluator::range(const Expr& expr, const Env& env) {
   const Scalar first = scalar(expr[0], env);
   const Scalar last = scalar(expr[1], env);
   const NodeId fault = op_.worst(first.fault, last.fault);
-  NodeId wanted = op_(And, op_(LessEqual, first.value, last.value), op_(Equal, fault, op_.no_fault));
-  const int outermost = std::bit_width(graph_[wanted].free);
-  for (const NodeId condition : env.reached) {
-    if (static_cast<int>(std::bit_width(graph_[condition].free)) <= outermost) wanted = op_(And, wanted, condition);
-  }
+  const NodeId wanted =
+      reached(op_(And, op_(LessEqual, first.value, last.value), op_(Equal, fault, op_.no_fault)), fault, env);
   const NodeId end = graph_.select(wanted, op_(Add, last.value, graph_.integer(1)), first.value);
   return rows({Walk::Numbers, 0, first.value, end}, {graph_.boolean(true), fault});
 }
@@ -86,6 +92,8 @@ Array Evaluator::array(const Expr& expr, const Env& env) {
       return rows(graph_.members(layout_.groups().at(expr.index), env.self), always);
     case Is::Range:
       return range(expr, env);
+    case Is::Near:
+      return Grid(*this, expr[0].type.index).near(expr, env);
     case Is::Keys:
       for (const std::string& key : model_.enums[expr.type.core().index].keys) {
         result.push_back({always, {model::salt_of(key)}, {{op_.clean(graph_.integer(std::ssize(result)))}}});

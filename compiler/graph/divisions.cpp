@@ -90,7 +90,7 @@ void Divisions::require_one_claim() const {
   }
   if (env_.self != graph_.row(env_.entity) || evaluator_.depth_ > (graph_.live ? procedure_depth : 0)) {
     throw Misplaced{expr_.span, name + " needs one claim from each row, and here it could have several or none",
-                    "give it a `let` of its own, outside any loop, `solve` or array"};
+                    "give it a `let` of its own, outside any loop, `solve`, array or value that reads itself"};
   }
 }
 
@@ -166,7 +166,8 @@ Scalars Divisions::among_rows() {
       if (graph_.optimisations.runs && !graph_.live) form.group = lot.group;
       if (form.group != lot.group) input.push_back(lot.parent);
       form.width = static_cast<int>(input.size()) - (form.ranked ? 3 : 2);
-      part = part_of(graph_.divide(env_.entity, form, std::move(input)), op_.worst(amount.fault, want.fault));
+      part = part_of(graph_.among_all(rt::Service::Divide, env_.entity, form.bits(), std::move(input)),
+                     op_.worst(amount.fault, want.fault));
 
       if (form.ration && !form.real) graph_.within(part.value, {0, graph_[want.value].bounds.high});
     }

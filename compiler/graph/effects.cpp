@@ -93,11 +93,33 @@ void Effects::list_rows(int index) {
   listings_[entity].push_back(graph_.store(unread, written.value));
 }
 
+void Effects::keep_acyclic(const model::Value& next, Scalars& link) {
+  const Scalars old = latest(next.target);
+  const auto target = [&](const Scalars& held) {
+    return graph_.select(held[0].value, held[1].value, graph_.integer(-1));
+  };
+  const NodeId refused = op_.from_bits(
+      graph_.among_all(rt::Service::Untangle, next.entity, 0, {target(old), target(link)}), ir::Scalar::Bool);
+  const NodeId fault = op_.fault_when(refused, Cause::Loop, next.span);
+  for (std::size_t i = 0; i < link.size(); ++i)
+    link[i] = {graph_.select(refused, old[i].value, link[i].value), op_.worst(link[i].fault, fault)};
+}
+
+// Whatever needs one of its values needs the first, and so meets the faults of all.
+void Effects::recur(const model::Recursion& recursion) {
+  for (const int index : recursion.values) {
+    if (model_.values[index].type.is(model::Kind::Array)) continue;
+    report(index, evaluator_.define(index));
+    std::ranges::copy(std::exchange(effects_[index], {}), back_inserter(effects_[recursion.values[0]]));
+  }
+}
+
 void Effects::latch(int index) {
   const model::Value& value = model_.values[index];
   const Storage& storage = layout_[value.target];
   Scalars scalars = as_stored(op_, storage.leaves, evaluator_.define(index));
   keep_finite(op_, storage.leaves, scalars, latest(value.target), value.span);
+  if (model_.values[value.target].acyclic) keep_acyclic(value, scalars);
   for (std::size_t i = 0; i < scalars.size(); ++i) {
     effects_[index].push_back(
         graph_.store(storage.keys[i], scalars[i].value, evaluator_.ring_index(storage.keys[i], 0)));
@@ -122,6 +144,10 @@ void Effects::define(int index) {
   const model::Value& value = model_.values[index];
   if (value.role == Role::Rows && !model_.entities[value.target].listed.empty()) return list_rows(index);
   if (value.stored()) return start(index);
+  if (value.recursion >= 0) {
+    if (model_.recursions[value.recursion].values[0] == index) recur(model_.recursions[value.recursion]);
+    return;
+  }
   if (value.role == Role::Next) return latch(index);
   if (value.role == Role::Check || value.role == Role::Invariant) return guard(index);
   if (value.role != Role::Rule && !value.type.is(model::Kind::Array)) report(index, evaluator_.define(index));

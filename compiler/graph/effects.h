@@ -37,6 +37,8 @@ class Effects {
   Scalars latest(int index);
   void start(int index);
   void list_rows(int index);
+  void keep_acyclic(const model::Value& next, Scalars& link);
+  void recur(const model::Recursion& recursion);
   void latch(int index);
   void guard(int index);
   void report(int value, const Scalars& scalars);

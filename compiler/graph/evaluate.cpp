@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "compiler/graph/divisions.h"
+#include "compiler/graph/grid.h"
 
 namespace oikos::graph {
 namespace {
@@ -397,6 +398,12 @@ Scalars Evaluator::scalars(const Expr& expr, const Env& env) {
     case Is::Nth:
     case Is::Find:
       return find(expr, env);
+    case Is::CellAt:
+      return Grid(*this, expr.type.core().index).find(scalar(expr[0], env), scalar(expr[1], env));
+    case Is::Axis:
+    case Is::Toward:
+    case Is::Distance:
+      return {Grid(*this, expr[0].type.index).measure(expr, env)};
     case Is::Aggregate:
     case Is::Fold:
       return lifted(aggregate(expr, env));

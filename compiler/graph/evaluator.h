@@ -107,6 +107,7 @@ class Evaluator {
 
  private:
   friend class Divisions;
+  friend class Grid;
 
   struct Window {
     std::size_t first, count;
@@ -117,7 +118,20 @@ class Evaluator {
   };
   using Terms = std::function<Scalars(const Scalars& element)>;
 
+  /// While a recursion is being defined: the row that its loop is at, and where its values are put.
+  struct Climb {
+    int recursion;
+    NodeId row, turn;
+    std::map<int, int> columns{};  ///< By value. The last key of each is its fault.
+    std::map<int, Scalars> here{};
+  };
+
+  // recursions.cpp
+  void define_recursion(int number);
+  Scalars read_recursive(int value, NodeId row, NodeId turn);
+
   // values.cpp
+  Scalars work_out(int index, NodeId row);
   void define_for_commands(int value);
   Scalar row_of(const Expr& read, const Env& env);
   Scalars read(const Expr& expr, const Env& env, Window window);
@@ -145,6 +159,9 @@ class Evaluator {
   Array array(const Expr& expr, const Env& env);
   Array rows(const Source& source, Scalar keep);
   Array converted(const Array& parts, const model::Type& from, const model::Type& to, const Env& env);
+  /// Whether a loop is `wanted` and is reached, as far as is known without tying it to more loops than it and `input`
+  /// are in.
+  NodeId reached(NodeId wanted, NodeId input, const Env& env);
   Array range(const Expr& expr, const Env& env);
   Array only(Array parts, Scalar keep, const Turn& turn = {});
   Array flat_map(const Array& parts, const Env& env, const std::function<Array(const Val&, const Env&)>& map);
@@ -171,6 +188,7 @@ class Evaluator {
 
   Scalars best(const Array& parts, const Expr& expr, const Env& env);
   Scalars pick(const Array& parts, const Expr& expr, const Env& env);
+  NodeId any_position(NodeId first, NodeId end, const Expr& expr, const Env& env);
   Scalars any_one(const Expr& expr, const Env& env);
 
   Scalars maybe(Scalar present, Scalars value, const model::Type& type);
@@ -212,6 +230,7 @@ class Evaluator {
   std::map<std::pair<NodeId, int>, NodeId> magnitudes_;
   /// By condition: whether all the optionals that it narrows are present.
   std::unordered_map<NodeId, NodeId> narrowings_;
+  std::optional<Climb> climb_;
   int depth_;
   std::size_t steps_ = 0;
 };

@@ -73,7 +73,7 @@ void Graph::derive(Node& node) const {
   node.cost = own_cost(node);
   const bool reads_own_list =
       node.asks(rt::Service::Read) && is_list(node.operands[0]) && !(*this)[node.operands[0]].closed();
-  node.reduces = node.op == Op::Reduce || node.walk == Walk::List || reads_own_list;
+  node.reduces = node.op == Op::Reduce || node.op == Op::Put || node.walk == Walk::List || reads_own_list;
   const auto operands = std::span(node.operands).subspan(node.op == Op::At ? 1 : 0);
   for (const NodeId id : operands) {
     const Node& operand = (*this)[id];
@@ -158,10 +158,10 @@ NodeId Graph::lookup(std::vector<double> table, NodeId index) {
 }
 
 std::string print(const Graph& graph, NodeId id) {
-  static constexpr std::array names{"constant", "cell",   "local",  "row",    "item",  "carried", "compute",
-                                    "math",     "data",   "load",   "at",     "pack",  "slot",    "handle",
-                                    "id",       "member", "ranked", "ask",    "write", "reduce",  "iterate",
-                                    "result",   "store",  "fill",   "report", "carry"};
+  static constexpr std::array names{"constant", "cell",   "local",  "row",  "item",   "carried", "compute",
+                                    "math",     "data",   "load",   "at",   "pack",   "slot",    "handle",
+                                    "id",       "member", "ranked", "ask",  "write",  "put",     "reduce",
+                                    "iterate",  "result", "store",  "fill", "report", "carry"};
   const Node& node = graph[id];
   std::string text = fmt::format("%{} = ", static_cast<std::uint32_t>(id));
   if (node.op == Op::Constant && node.type == ir::Scalar::Real)

@@ -84,8 +84,9 @@ class Graph {
   NodeId at(NodeId value, NodeId row);
   /// The same, worked out there and then. Only for a small value with no loops.
   NodeId substitute(NodeId value, NodeId row);
-  /// This row's part, as the runtime gives it for Service::Divide on every row's `input`.
-  NodeId divide(int table, rt::Form form, Nodes input);
+  /// This row's output from a service that takes the `input` of all rows at once.
+  NodeId among_all(rt::Service service, int table, std::int64_t argument, Nodes input);
+  int add_derived_column(std::string name, int table, int keys);
   /// options[index]
   NodeId pick(const Nodes& options, NodeId index);
 
@@ -120,7 +121,7 @@ class Graph {
   std::deque<Node> nodes_;
   std::unordered_multimap<std::uint64_t, NodeId> by_hash_;
   std::map<std::vector<double>, int> data_numbers_;
-  std::map<std::tuple<int, std::int64_t, NodeId>, int> part_columns_;
+  std::map<std::tuple<rt::Service, std::int64_t, NodeId>, int> output_columns_;
 };
 
 std::string print(const Graph& graph, NodeId id);

@@ -96,6 +96,7 @@ void Layout::add_table(int entity, const model::Changes& changes) {
   table.key = schema_.keep(declared.key);
   if (declared.was) table.was = schema_.keep(*declared.was);
   if (declared.file) table.data.path = schema_.keep(*declared.file);
+  if (declared.grid) std::tie(table.width, table.height) = std::pair(declared.grid->width, declared.grid->height);
   if (entity == model::world) return;
   table.sparse_cell = schema_.cells++;
   table.ids = schema_.add_column("ids", entity, 1, rt::Element::I64, rt::Lifetime::Scratch);
@@ -215,7 +216,7 @@ void Layout::add_link(int link) {
                                    : value.type.is(Kind::Optional) ? rt::OnRemoval::Clear
                                                                    : rt::OnRemoval::Refuse;
   links_[link] = static_cast<int>(schema_.links.size());
-  schema_.links.push_back({link, group != groups_.end() ? group->second : -1, on_removal});
+  schema_.links.push_back({link, group != groups_.end() ? group->second : -1, on_removal, value.acyclic});
 }
 
 }  // namespace oikos::graph

@@ -42,6 +42,7 @@ enum class Op : std::uint8_t {
   Ask,     ///< (a, b, c): the rt::Service `immediate`. With fewer operands, its first argument is `subject`.
 
   Write,  ///< (list, index, bits), where there is room. It gives the next index.
+  Put,    ///< (row, bits, turn) to `keys`, within a loop along a link. It gives `turn`, which keeps loads in order.
   // Loops over the positions from `first` up to `end`, as `walk` says
   Reduce,   ///< (first, end, identity, term), combined by `arithmetic` in the logical order of sums.
   Iterate,  ///< (first, end, while, starts..., nexts...), in order.

@@ -42,6 +42,7 @@ constexpr auto explanations = std::to_array<Explanation>({
     {"this is `none`", ""},
     {"this reads a row that has been removed", ""},
     {"there is no room for another row", ""},
+    {"this would close a loop of an `acyclic` link", "the link keeps its old target"},
 });
 
 }  // namespace

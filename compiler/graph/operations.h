@@ -36,6 +36,7 @@ enum class Cause : std::uint8_t {
   Absent,
   Removed,
   NoRoom,
+  Loop,
 };
 
 class Operations {

@@ -157,17 +157,20 @@ std::optional<NodeId> Graph::pick_stored(const Nodes& options, NodeId index) {
   return std::nullopt;
 }
 
-// The call gives 0, and is the index of the Load so that nothing reads a part before it is there.
-NodeId Graph::divide(int table, rt::Form form, Nodes input) {
+int Graph::add_derived_column(std::string name, int table, int keys) {
+  const int column = schema.add_column(std::move(name), table, keys, rt::Element::I64, rt::Lifetime::Scratch);
+  schema.notes[column].commanded = live;
+  schema.notes[column].derived = true;
+  return column;
+}
+
+// The call gives 0, and is the index of the Load so that nothing reads an output before it is there.
+NodeId Graph::among_all(rt::Service service, int table, std::int64_t argument, Nodes input) {
   const NodeId pack = make({.op = Op::Pack, .type = Scalar::Int, .operands = std::move(input), .subject = table});
-  const auto [entry, fresh] = part_columns_.try_emplace({table, form.bits(), pack});
-  if (fresh) {
-    entry->second = schema.add_column("parts", table, 1, rt::Element::I64, rt::Lifetime::Scratch);
-    schema.notes[entry->second].commanded = live;
-    schema.notes[entry->second].divided = true;
-  }
+  const auto [entry, fresh] = output_columns_.try_emplace({service, argument, pack});
+  if (fresh) entry->second = add_derived_column("outputs", table, 1);
   const NodeId packs = make({Op::At, Scalar::Int, {pack, integer(0), integer(0)}, 1});
-  const NodeId done = ask(rt::Service::Divide, table, {integer(form.bits()), packs, integer(entry->second)});
+  const NodeId done = ask(service, table, {integer(argument), packs, integer(entry->second)});
   return load(Scalar::Int, {entry->second}, row(table), done);
 }
 

@@ -18,7 +18,7 @@ struct ColumnNote {
   bool commanded = false;  ///< A command may write it.
   bool ruled = false;      ///< A rule may write it in any tick, or a removal renumber it.
   bool latched = false;
-  bool divided = false;  ///< Service::Divide writes it.
+  bool derived = false;  ///< A service or a loop writes it, whose result is the index of every Load.
   int group = -1;        ///< The one that it is a part of.
 };
 

@@ -66,7 +66,7 @@ std::optional<std::vector<int>> find_levels(const model::Model& model, const std
   return ready.size() == count ? std::optional(std::move(levels)) : std::nullopt;
 }
 
-/// The links that have a `many`, are never none and never change, in order of name.
+/// The links that have a `many`, are never none and never change, in order of name. A grid's neighbours stay together.
 std::vector<int> candidate_homes(const model::Model& model) {
   std::set<int> links;
   for (const model::Value& value : model.values) {
@@ -76,7 +76,9 @@ std::vector<int> candidate_homes(const model::Model& model) {
     if (value.role == Role::Next) links.erase(value.target);
   }
   const model::Changes changes = find_changes(model, false);
-  std::erase_if(links, [&](int link) { return disturbs(model, changes, link); });
+  std::erase_if(links, [&](int link) {
+    return disturbs(model, changes, link) || model.entities[model.values[link].entity].grid;
+  });
   std::vector<int> sorted(links.begin(), links.end());
   std::ranges::sort(sorted, {}, [&](int link) { return model.full_name(model.values[link]); });
   return sorted;

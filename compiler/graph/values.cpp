@@ -28,16 +28,26 @@ Environment Evaluator::start_of(const model::Value& value, NodeId row) {
   return {value.entity, row, {model::salt_of(model_.full_name(value))}};
 }
 
-Scalars Evaluator::define(int index) {
+Scalars Evaluator::work_out(int index, NodeId row) {
   const model::Value& value = model_.values[index];
   forget_calls();
-  Scalars result = scalars(*value.definition, start_of(value, graph_.row(value.entity)));
+  Scalars result = scalars(*value.definition, start_of(value, row));
   if (value.role == model::Role::Out) {
     const std::vector<Leaf> leaves = leaves_of(model_, value.type);
     clear_absent(op_, leaves, result);
     keep_finite(op_, leaves, result, zero(value.type), value.definition->span);
   }
-  return *(computed_[index] = std::move(result));
+  return result;
+}
+
+Scalars Evaluator::define(int index) {
+  const model::Value& value = model_.values[index];
+  if (value.recursion < 0) {
+    computed_[index] = work_out(index, graph_.row(value.entity));
+  } else if (!computed_[index]) {
+    define_recursion(value.recursion);
+  }
+  return *computed_[index];
 }
 
 Scalars Evaluator::start_value(int index, NodeId row, const Turn& birth) {
@@ -90,6 +100,14 @@ Scalar Evaluator::row_of(const Expr& read, const Env& env) {
 Scalars Evaluator::read(const Expr& expr, const Env& env, Window window) {
   const model::Value& value = model_.values[expr.index];
   const Scalar row = row_of(expr, env);
+  if (climb_ && climb_->recursion == value.recursion) {
+    const Scalars all =
+        row.value == climb_->row ? climb_->here.at(expr.index) : read_recursive(expr.index, row.value, climb_->turn);
+    const NodeId fault = live_ ? op_.worst(row.fault, op_.worst(all)) : row.fault;
+    Scalars result;
+    for (const Scalar& part : std::span(all).subspan(window.first, window.count)) result.push_back({part.value, fault});
+    return result;
+  }
   if (!value.stored() && !computed_[expr.index]) define_for_commands(expr.index);
   const Storage& storage = layout_[expr.index];
   const NodeId fault =

@@ -129,8 +129,10 @@ void CommandWriter::set_link(int link, NodeId row, const Nodes& value, Span span
   const model::Type& type = model_.values[link].type;
   require_rows({evaluator_.with_fault({value, op_.no_fault})}, type, span);
   const NodeId handle = graph_.handle(type.core().index, value.back());
-  service(rt::Service::SetLink, {number(layout_.link_number(link)), row,
-                                 value.size() > 1 ? graph_.select(value[0], handle, number(-1)) : handle});
+  const NodeId target = value.size() > 1 ? graph_.select(value[0], handle, number(-1)) : handle;
+  const NodeId done = service(rt::Service::SetLink, {number(layout_.link_number(link)), row, target});
+  if (model_.values[link].acyclic)
+    require(op_(NotEqual, done, number(0)), span, "this would close a loop of an `acyclic` link");
 }
 
 void CommandWriter::set(const Step& step, const Env& env) {

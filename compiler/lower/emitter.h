@@ -141,6 +141,7 @@ class Emitter {
   Columns columns_;
   const Live* live_;
   std::optional<NodeId> own_cache_;
+  Value version_{};  ///< Of all that this cache reads.
   std::unordered_map<NodeId, Value> variables_;
   Branches branches_;
   std::deque<Frame> frames_;

@@ -49,6 +49,7 @@ void Emitter::write_cache(NodeId id) {
   own_cache_ = id;
   Value version = b_.integer(0);
   for (const int cell : cache.versions) version = b_.compute(Add, {version, columns_.cell(cell, true)});
+  version_ = version;
   const Value stale = b_.compute(NotEqual, {columns_.load(Scalar::Int, cache.stamp, {row}), version});
   b_.when(graph_.optimisations.cache ? stale : b_.boolean(true), [&] {
     within({0, {row}, b_.boolean(true)}, [&] {

@@ -17,7 +17,7 @@ Value Emitter::faulted(NodeId fault) {
     return found->second;
   const Node& node = graph_[fault];
   Value result{};
-  if (!computed_here(fault)) {
+  if (!computed_here(fault) || node.arithmetic == RealFromBits) {
     result = b_.compute(Less, {b_.real(0), value(fault)});
   } else if (node.arithmetic == Max) {
     const Value first = faulted(node.operands[0]);

@@ -117,6 +117,9 @@ Value Emitter::unless_sparse(int table, Value usual, const std::function<Value()
 Value Emitter::ask(const Node& node) {
   const auto wanted = static_cast<rt::Service>(node.immediate);
   if (wanted == rt::Service::Read) return read_cell(node.operands[0], value(node.operands[1]));
+  if (wanted == rt::Service::Trace)
+    return service(wanted, value(node.operands[0]), value(node.operands[1]),
+                   live_ != nullptr ? version_ : b_.integer(0));
   if (node.operands.size() == 3) {
     const Value a = value(node.operands[0]);
     const Value b = value(node.operands[1]);
@@ -204,6 +207,12 @@ Value Emitter::compute(NodeId id) {
       return columns_.slots(slot_of(node.subject, rows(node.operands[0])));
     case Op::Write:
       return write_cell(node);
+    case Op::Put: {
+      const Value row = value(node.operands[0]);
+      const Value turn = value(node.operands[2]);
+      store({columns_.write(node.keys, {row}, value(node.operands[1]))}, {});
+      return turn;
+    }
     case Op::Ask:
       return ask(node);
     case Op::Result:

@@ -30,7 +30,7 @@ class Steadiness {
   [[nodiscard]] bool column(int number) const {
     const graph::ColumnNote& note = schema_.notes[number];
     if (schema_.churns(schema_.columns[number].table)) return false;
-    if (note.divided) return true;  // A Load of it is no steadier than its index.
+    if (note.derived) return true;  // A Load of it is no steadier than its index.
     if (note.group >= 0) return column(schema_.link_column(note.group));
     return schema_.columns[number].lifetime == rt::Lifetime::State && !note.latched && !note.ruled;
   }
@@ -42,6 +42,10 @@ class Steadiness {
     if (node.asks(rt::Service::Divide)) {
       const int group = rt::Form::of(*graph_.bits(node.operands[0])).group;
       if (group >= 0) return column(schema_.groups[group].order);
+    }
+    if (node.asks(rt::Service::Trace)) {
+      const rt::Link& link = schema_.links[rt::Descent::of(*graph_.bits(node.operands[0])).link];
+      return column(schema_.values[link.value].parts[0].value.column);
     }
     if (node.op == Op::Member) return column(schema_.groups[node.subject].order);
     return !schema_.churns(node.is_loop() ? graph_.table_of(node.walk, node.subject) : node.subject);

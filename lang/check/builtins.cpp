@@ -56,14 +56,14 @@ const std::vector<Signature>& signatures() {
 
 Type number_like(Kind kind, const Type& other) { return {.kind = kind, .unit = other.unit, .bare = other.bare}; }
 
-/// Rows or Members, if `array` is no more than that.
+/// Rows, Near or Members, if `array` is no more than that.
 ExprPtr plain_rows(const model::Model& model, ExprPtr array) {
   if (array->op == Op::Each && (*array)[1].op == Op::Array) {
     const Expr& element = (*array)[1][0];
     if (element.op == Op::Local && element.index == array->index) array = array->operands[0];
   }
-  return array->op == Op::Rows || (array->op == Op::Read && model.values[array->index].role == Role::Many) ? array
-                                                                                                           : nullptr;
+  const bool members = array->op == Op::Read && model.values[array->index].role == Role::Many;
+  return members || array->op == Op::Rows || array->op == Op::Near ? array : nullptr;
 }
 
 }  // namespace

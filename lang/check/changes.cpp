@@ -102,6 +102,13 @@ std::optional<Step> StepChecker::check(const ast::Set& node, const ast::Step& st
   return Step{Action::Set, step.span, {value, place}};
 }
 
+void StepChecker::refuse_grid(int entity, Span span) {
+  const model::Entity& table = space_.model.entities[entity];
+  if (table.grid)
+    checker_.error(Code::BadTarget, span,
+                   fmt::format("`{}` is a grid, so its cells are never spawned or removed", table.name));
+}
+
 std::optional<Step> StepChecker::check(const ast::Spawn& node, const ast::Step& step) {
   const auto entity = space_.expect_global(node.call.callee, Symbol::Is::Entity);
   std::vector<int> fields;
@@ -128,6 +135,7 @@ std::optional<Step> StepChecker::check(const ast::Spawn& node, const ast::Step& 
     checked.operands.push_back(checker_.coerce(checker_.expression(*(*arguments)[i], &type), type));
   }
   if (entity) change({.born = {*entity}});
+  if (entity) refuse_grid(*entity, step.span);
   if (node.result) checked.local = bind(*node.result, entity ? Type{Kind::Row, *entity} : Type{});
   return checked;
 }
@@ -139,6 +147,7 @@ std::optional<Step> StepChecker::check(const ast::Remove& node, const ast::Step&
     return std::nullopt;
   }
   change({.removed = {row->type.index}});
+  refuse_grid(row->type.index, step.span);
   return Step{Action::Remove, step.span, {row}};
 }
 

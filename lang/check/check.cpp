@@ -8,6 +8,7 @@
 #include "lang/check/invariants.h"
 #include "lang/check/keys.h"
 #include "lang/check/payouts.h"
+#include "lang/check/recursions.h"
 #include "lang/check/values.h"
 #include "lang/check/views.h"
 
@@ -25,6 +26,7 @@ model::Model check(const ast::Program& program, const Sources& sources, Diagnost
   Session session{space};
   for (int value = values; value < std::ssize(space.plans); ++value) check_value(session, value);
   for (int value = 0; value < values; ++value) check_value(session, value);
+  check_recursions(session);
   check_keys(space);
   space.current_entity = model::world;
   for (int function = 0; function < std::ssize(space.functions); ++function) {

@@ -182,6 +182,10 @@ class Checker {
   ExprPtr key_field(int field, ExprPtr given, Span span);
   ExprPtr row_source(const ast::ForClause& clause);
 
+  // grids.cpp
+  ExprPtr find_cell(int entity, const std::vector<ExprPtr>& given, Span span);
+  ExprPtr cell_method(ExprPtr cell, const ast::Call& method, Span span);
+
   // operators.cpp
   ExprPtr unary(const ast::Unary& node, Span span, Hint hint);
   ExprPtr binary(const ast::Binary& node, Span span, Hint hint);

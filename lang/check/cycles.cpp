@@ -7,51 +7,9 @@
 namespace oikos::checking {
 namespace {
 
-using Values = std::deque<model::Value>;
-using Component = std::vector<int>;
-
 /// The search for the shortest cycle settles for the best so far after following this many reads.
 constexpr std::size_t search_budget = 2'000'000;
 constexpr std::size_t max_steps_shown = 40;
-
-/// Tarjan's strongly connected components, each after those that it reads. In the flow, stored values read nothing.
-std::vector<Component> find_components(const Values& values, bool flow) {
-  constexpr int unseen = -1;
-  const int finished = static_cast<int>(values.size());
-  std::vector<int> number(values.size(), unseen);
-  std::vector<int> lowest(values.size());
-  std::vector<int> open;
-  std::vector<std::pair<int, std::size_t>> path;
-  std::vector<Component> components;
-  const auto enter = [&](int value) {
-    number[value] = lowest[value] = static_cast<int>(open.size());
-    open.push_back(value);
-    path.emplace_back(value, flow && values[value].stored() ? values[value].reads.size() : 0);
-  };
-  for (int root = 0; root < finished; ++root) {
-    if (number[root] == unseen) enter(root);
-    while (!path.empty()) {
-      auto& [value, next] = path.back();
-      if (next < values[value].reads.size()) {
-        const int read = values[value].reads[next].value;
-        if (number[read] == unseen) {
-          enter(read);
-        } else {
-          lowest[value] = std::min(lowest[value], lowest[read]);
-          ++next;
-        }
-        continue;
-      }
-      if (const int first = number[value]; lowest[value] == first) {
-        components.emplace_back(open.begin() + first, open.end());
-        open.resize(first);
-        for (const int member : components.back()) lowest[member] = finished;
-      }
-      path.pop_back();
-    }
-  }
-  return components;
-}
 
 /// `value` reads the next step's value at `span`.
 struct Step {
@@ -103,15 +61,62 @@ void report(Workspace& space, const std::vector<Step>& cycle, bool flow) {
   for (std::size_t step = 0; step < std::min(cycle.size(), max_steps_shown); ++step) {
     diagnostic.label(cycle[step].span, fmt::format("{}. `{}` reads `{}`", step + 1, name(step), name(step + 1)));
   }
+  const int entity = space.current_entity;
+  if (flow && std::ranges::any_of(space.model.values,
+                                  [&](const model::Value& value) { return value.acyclic && value.entity == entity; })) {
+    diagnostic.hint(
+        "a value may read itself in the rows above its own along one `acyclic` link, or in those below, but not both; "
+        "otherwise use a delayed edge (`~>`)");
+    return;
+  }
   diagnostic.hint(flow ? "break the cycle with a delayed edge (`~>`), or find the values that agree with `solve`"
                        : "give one of these a start value that does not read the others");
+}
+
+}  // namespace
+
+// Tarjan's algorithm.
+std::vector<Component> find_components(const Values& values, bool flow) {
+  constexpr int unseen = -1;
+  const int finished = static_cast<int>(values.size());
+  std::vector<int> number(values.size(), unseen);
+  std::vector<int> lowest(values.size());
+  std::vector<int> open;
+  std::vector<std::pair<int, std::size_t>> path;
+  std::vector<Component> components;
+  const auto enter = [&](int value) {
+    number[value] = lowest[value] = static_cast<int>(open.size());
+    open.push_back(value);
+    path.emplace_back(value, flow && values[value].stored() ? values[value].reads.size() : 0);
+  };
+  for (int root = 0; root < finished; ++root) {
+    if (number[root] == unseen) enter(root);
+    while (!path.empty()) {
+      auto& [value, next] = path.back();
+      if (next < values[value].reads.size()) {
+        const int read = values[value].reads[next].value;
+        if (number[read] == unseen) {
+          enter(read);
+        } else {
+          lowest[value] = std::min(lowest[value], lowest[read]);
+          ++next;
+        }
+        continue;
+      }
+      if (const int first = number[value]; lowest[value] == first) {
+        components.emplace_back(open.begin() + first, open.end());
+        open.resize(first);
+        for (const int member : components.back()) lowest[member] = finished;
+      }
+      path.pop_back();
+    }
+  }
+  return components;
 }
 
 bool is_cycle(const Values& values, const Component& component) {
   return component.size() > 1 || std::ranges::count(values[component[0]].reads, component[0], &model::Read::value) > 0;
 }
-
-}  // namespace
 
 std::vector<int> order_values(Workspace& space) {
   const Values& values = space.model.values;

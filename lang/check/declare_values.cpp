@@ -159,8 +159,28 @@ class Declarer {
     space_.model.values[rows].target = index;
     space_.plans[rows].entity = &entity;
     if (entity.rows) space_.plans[rows].formulas.push_back({entity.rows.get(), &scope, entity.rows->span});
+    if (entity.grid) declare_grid(index, entity);
     for (const ast::ForClause& loop : entity.loops) declare_listed(*space_.entity_scopes[index], loop.variable);
     body(*space_.entity_scopes[index], entity.body);
+  }
+
+  /// Its sides are consts, so that a save holds them beside its rows.
+  void declare_grid(int index, const ast::EntityDecl& entity) {
+    Scope& cell = *space_.entity_scopes[index];
+    const auto side = [&](const std::string& name, const ast::Expr& length, const std::string& axis) {
+      const int value = space_.add_value(space_.top(), entity.name.text + name, length.span, Role::Const);
+      space_.plans[value].entity = &entity;
+      space_.plans[value].formulas.push_back({&length, &space_.top(), length.span});
+      if (entity.was) space_.model.values[value].was = entity.was->text + name;
+      space_.model.values[space_.model.entities[index].rows].reads.push_back({value, length.span});
+
+      const int coordinate = space_.add_value(cell, axis, length.span, Role::Out);
+      space_.plans[coordinate].axis = axis == "x" ? 0 : 1;
+      space_.declare(cell, {axis, length.span}, Is::Value, coordinate);
+      return value;
+    };
+    space_.model.entities[index].grid = {side(".width", *entity.grid->width, "x"),
+                                         side(".height", *entity.grid->height, "y"), entity.grid->wrap};
   }
 
   /// It counts as a link until its type is known.
@@ -230,8 +250,12 @@ class Declarer {
     if (declaration.was && !value.stored()) {
       space_.error(Code::Misplaced, declaration.was->span, "`was` belongs on something that is saved");
     }
-    if (declaration.cascade && value.role != Role::Link) {
-      space_.error(Code::Misplaced, value.span, "`cascade` belongs on a `link`");
+    if ((declaration.cascade || declaration.acyclic) && value.role != Role::Link) {
+      space_.error(Code::Misplaced, value.span,
+                   fmt::format("`{}` belongs on a `link`", declaration.cascade ? "cascade" : "acyclic"));
+    } else if (declaration.cascade && space_.model.entities[scope.entity].grid) {
+      space_.error(Code::BadLink, value.span, "a grid keeps all its cells, so a link from one cannot `cascade`")
+          .hint("make it optional, and it becomes `none` when its target is removed");
     }
   }
 
@@ -251,6 +275,7 @@ class Declarer {
     if (declaration.column) space_.model.values[index].header = declaration.column->text;
     if (declaration.was) space_.model.values[index].was = scope.path + declaration.was->text;
     space_.model.values[index].cascade = declaration.cascade;
+    space_.model.values[index].acyclic = declaration.acyclic;
     check_clauses(scope, declaration, space_.model.values[index]);
   }
 

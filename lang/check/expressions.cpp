@@ -38,7 +38,7 @@ Diagnostic& Checker::error(Code code, Span span, std::string message) {
 
 ExprPtr Checker::make(Expr expr) {
   expr.draws |= expr.salt != 0;
-  expr.conditional |= expr.op == Op::Range || expr.op == Op::Among;
+  expr.conditional |= expr.op == Op::Range || expr.op == Op::Near || expr.op == Op::Among;
   for (const ExprPtr operand : expr.operands) {
     if (operand->failed()) expr.type = {};
     expr.height = std::max(expr.height, operand->height + 1);
@@ -96,6 +96,7 @@ void Checker::name_draws(std::string name) {
 std::uint64_t Checker::next_draw() { return model::salt_of(fmt::format("{}#{}", draw_name_, draws_++)); }
 
 void Checker::assume(ExprPtr condition, bool holds) {
+  if (condition->failed()) present_.push_back(condition);
   if (condition->op == Op::Present && holds) present_.push_back(condition->operands[0]);
   if (condition->op != Op::Apply) return;
   if (condition->builtin == Builtin::Not) assume(condition->operands[0], !holds);
@@ -106,6 +107,9 @@ void Checker::assume(ExprPtr condition, bool holds) {
 
 ExprPtr Checker::narrow(ExprPtr expr) {
   if (!expr->type.leaf().is(Kind::Optional)) return expr;
+  // A condition that has an error, or that waits for a value's type, might have narrowed anything.
+  if (std::ranges::any_of(present_, [](ExprPtr fact) { return fact != nullptr && fact->failed(); }))
+    return invalid(expr->span);
   const bool known = std::ranges::any_of(present_, [&](ExprPtr fact) { return fact != nullptr && same(*fact, *expr); });
   return known ? unwrap(expr, Op::Unwrap) : expr;
 }

@@ -37,7 +37,7 @@ class Reaches {
       return beyond("this reads other rows");
     if (expr.op == Op::Read) {
       const model::Value& value = model_.values[expr.index];
-      if (value.role == Role::Many || (!expr.operands.empty() && expr[0].op != Op::Self))
+      if (value.role == Role::Many || value.recursion >= 0 || (!expr.operands.empty() && expr[0].op != Op::Self))
         return beyond("this reads another row");
       const bool fixed = value.role == Role::Param || value.role == Role::Const;
       if (value.stored() && value.entity == model::world && !fixed)

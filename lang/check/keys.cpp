@@ -29,6 +29,10 @@ std::optional<int> expect_field(Workspace& space, const Scope& entity, const ast
 }  // namespace
 
 void declare_key(Workspace& space, const Scope& entity, const std::vector<ast::Name>& fields) {
+  if (space.model.entities[entity.entity].grid) {
+    space.error(Code::BadKey, fields[0].span, "a grid's cells are found by `x` and `y`, so it takes no key");
+    return;
+  }
   const auto [places, fresh] = space.key_places.try_emplace(entity.entity);
   if (!fresh) {
     Diagnostic& diagnostic = space.error(Code::Duplicate, fields[0].span, "an entity has only one key");

@@ -16,7 +16,8 @@ const Type* Checker::type_of(int value) {
   const Plan& plan = space_.plans[value];
   if (plan.progress == Plan::Progress::Done) return &space_.model.values[value].type;
   if (plan.type && space_.model.values[value].stored()) return &*plan.type;
-  if (plan.progress == Plan::Progress::Waiting) return &unknown;  // A cycle, which is reported later.
+  if (plan.progress == Plan::Progress::Waiting)  // A cycle, which is looked at later.
+    return plan.guess ? &*plan.guess : &unknown;
   session_.pending.push_back(value);
   ++session_.misses;
   return nullptr;
@@ -182,6 +183,8 @@ ExprPtr Checker::follow(ExprPtr object, Path rest) {
   if (type.is(Kind::Array) && (access.member != nullptr || type.element().is(Kind::Bundle))) {
     return each(object, "", rest.back().span, [&](ExprPtr item) { return follow(item, rest); });
   }
+  if (access.member != nullptr && access.member->method)
+    return follow(cell_method(object, *access.member->method, access.span), rest.subspan(1));
   if (type.is(Kind::Bundle)) {
     return follow(make({Op::Key, type.element(), access.span, {object, key(type.index, access)}}), rest.subspan(1));
   }

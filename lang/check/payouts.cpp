@@ -14,6 +14,10 @@ class Payouts {
     for (const int index : model_.order) {
       const model::Value& value = model_.values[index];
       if (!value.stored() && value.definition != nullptr) divisions_[index] = division_in(*value.definition);
+      for (const int other : value.recursion >= 0 ? model_.recursions[value.recursion].values : std::vector<int>{}) {
+        const ExprPtr division = division_in(*model_.values[other].definition);
+        if (divisions_[index] == nullptr) divisions_[index] = division;
+      }
     }
   }
 

@@ -16,12 +16,14 @@ ExprPtr Checker::find_row(int entity, Path indices) {
 
 ExprPtr Checker::find_by(int entity, const std::vector<ExprPtr>& given, Span span) {
   const model::Entity& table = space_.model.entities[entity];
+  if (table.grid && given.size() > 1) return find_cell(entity, given, span);
   const Type row = optional_of({Kind::Row, entity});
   const Type* only = table.key.size() == 1 ? type_of(table.key[0]) : nullptr;
   if ((table.key.size() == 1 && only == nullptr) || given[0]->failed()) return invalid(span);
   if (given.size() == 1 && given[0]->type.core().is_number() && (only == nullptr || !only->is(Kind::Int))) {
     return make({Op::Nth, row, span, {coerce(required(given[0]), {Kind::Int})}});
   }
+  if (table.grid) return find_cell(entity, given, span);
   if (table.key.empty()) {
     error(Code::TypeMismatch, given[0]->span, fmt::format("`{}` has no key", table.name))
         .hint(fmt::format("declare one, such as `{}`, or find the row by its id",

@@ -49,6 +49,7 @@ class StepChecker {
   std::optional<Step> check(const ast::Remove& node, const ast::Step& step);
   std::optional<Step> check(const ast::Emit& node, const ast::Step& step);
   ExprPtr target(const ast::Expr& expr);
+  void refuse_grid(int entity, Span span);
   ExprPtr amount_target(const ast::Expr& expr);
   /// Notes them, and forgets the narrowings that they could spoil. Adding or taking makes no field `none`.
   void change(const model::Changes& changes, bool only_amounts = false);

@@ -34,7 +34,7 @@ class ValueChecker {
     value_.reads = footprint_.reads;
     if (!session_.pending.empty()) return;
     value_.definition = definition;
-    if (value_.role == Role::Rows) plan_.type = Type{Kind::Int};
+    if (plan_.entity != nullptr) plan_.type = Type{Kind::Int};
     value_.type = plan_.type && !plan_.is_open_array() ? *plan_.type
                   : definition != nullptr              ? definition->type
                                                        : Type{};
@@ -188,7 +188,7 @@ class ValueChecker {
     if (value_.entity == model::world) return value_.role == Role::Param || plan_.scope->phantom;
     const model::Entity& entity = space_.model.entities[value_.entity];
     if (plan_.scope->kind != nullptr && !entity.file) return false;
-    return entity.file || (space_.plans[entity.rows].formulas.empty() && entity.listed.empty());
+    return entity.file || (space_.plans[entity.rows].formulas.empty() && entity.listed.empty() && !entity.grid);
   }
 
   ExprPtr link() {
@@ -197,6 +197,10 @@ class ValueChecker {
         own_.error(Code::BadLink, value_.span, "a link's type must be an entity").hint("as in `link nation: Nation`");
       }
       return nullptr;
+    }
+    if (const Type own = optional_of({Kind::Row, value_.entity}); value_.acyclic && *plan_.type != own) {
+      own_.error(Code::BadLink, value_.span, "an `acyclic` link is optional, and points at its own entity")
+          .hint("as in `link liege: Person? acyclic` within `Person`");
     }
     // A cell in a file may name any row of the target by its key.
     const model::Entity& target = space_.model.entities[plan_.type->core().index];
@@ -269,9 +273,12 @@ class ValueChecker {
 
   ExprPtr by_role() {
     if (plan_.listed >= 0) return listed();
+    if (plan_.entity != nullptr) return row_count();
+    if (plan_.axis >= 0) {
+      const ExprPtr cell = own_.make({Op::Self, {Kind::Row, value_.entity}, value_.span});
+      return own_.make({Op::Axis, {Kind::Int}, value_.span, {cell}, plan_.axis});
+    }
     switch (value_.role) {
-      case Role::Rows:
-        return row_count();
       case Role::Link:
         return link();
       case Role::Many:

@@ -38,6 +38,10 @@ Workspace::Workspace(const Sources& sources, Diagnostics& diagnostics, bool inco
     : sources(sources), scopes(1), entity_scopes{&top()}, diagnostics_(diagnostics), incomplete_(incomplete) {}
 
 Diagnostic& Workspace::error(Code code, Span span, std::string message, const Scope* scope, std::vector<Label> calls) {
+  if (muted_errors && code != Code::Limit) {
+    ++*muted_errors;
+    return dropped_ = {};
+  }
   if (over_limit || !reported_.emplace(span, code).second) return dropped_ = {};
   Diagnostic& diagnostic = diagnostics_.emplace_back(Diagnostic{code, span, std::move(message), "", std::move(calls)});
   for (; scope != nullptr && scope->kind != nullptr && scope->made_at != Span{}; scope = scope->outer) {

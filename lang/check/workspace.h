@@ -111,12 +111,14 @@ struct Plan {
   std::optional<Type> type{};
   std::vector<Formula> formulas{};
   const ast::Rule* rule = nullptr;
-  const ast::EntityDecl* entity = nullptr;  ///< Of a Rows.
+  const ast::EntityDecl* entity = nullptr;  ///< Of a Rows, or of a grid's side.
+  int axis = -1;                            ///< Of a cell's `x` or `y`.
   int listed = -1;                          ///< Its place among the names of `rows for`.
   const ast::Include* include = nullptr;    ///< Where it was declared in a part.
   int amount = -1;                          ///< For the parts of a `conserve`: what is conserved,
   int first = -1;                           ///< and its first value.
   Progress progress = Progress::Untouched;
+  std::optional<Type> guess{};  ///< What it is taken for by the values that it waits on, if they read it.
 
   /// A port of the type `[]`, whose edges say what it holds.
   [[nodiscard]] bool is_open_array() const { return type && type->is(Kind::Array) && type->element().is(Kind::None); }
@@ -128,6 +130,7 @@ struct Workspace {
   /// A second error of one kind at one place is dropped. It says which `calls`, instances and `include`s lead there.
   Diagnostic& error(Code code, Span span, std::string message, const Scope* scope = nullptr,
                     std::vector<Label> calls = {});
+  [[nodiscard]] bool has_errors() const { return !diagnostics_.empty(); }
   /// Adds "did you mean", if a candidate is close.
   static Diagnostic& suggest(Diagnostic& diagnostic, const std::string& name, std::vector<std::string> candidates);
   void unknown(const ast::Name& name, std::string_view what, std::vector<std::string> candidates);
@@ -171,6 +174,7 @@ struct Workspace {
   std::map<int, std::vector<Span>> key_places;  ///< By entity: where its key names each field.
   int current_entity = model::world;            ///< Whose text is being checked, since a part's text belongs to many.
   bool over_limit = false;
+  std::optional<int> muted_errors;  ///< While a guess is being tried, errors are only counted.
 
  private:
   /// The `include`s that put the text at `span` into the current entity, innermost first.

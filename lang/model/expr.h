@@ -39,6 +39,11 @@ namespace oikos::model {
   X(Finite)    /* (value): a real within it that is infinite or not a number is a fault */              \
   X(Nth)       /* (int): the row with that id or the key with that number, or none */                   \
   X(Find)      /* (each field of a key): the row, or none */                                            \
+  X(Axis)      /* (cell): its x, or with `index` 1 its y */                                             \
+  X(CellAt)    /* (x, y): the cell, or none */                                                          \
+  X(Toward)    /* (cell, other) */                                                                      \
+  X(Distance)  /* (cell, other) */                                                                      \
+  X(Near)      /* (cell, radius) */                                                                     \
   X(Array)     /* (elements...) */                                                                      \
   X(Concat)    /* (arrays...) */                                                                        \
   X(Rows)      /* all of an entity */                                                                   \
@@ -50,7 +55,7 @@ namespace oikos::model {
   X(Where)     /* (condition, array), or else nothing */                                                \
   X(Scored)    /* (element, number): what best, pick and top choose among */                            \
   X(Aggregate) /* `builtin` of (array), or of (array, argument) */                                      \
-  X(AnyOne)    /* (Rows, or a read of a `many`): one at random, or none */                              \
+  X(AnyOne)    /* (Rows, Near, or a read of a `many`): one at random, or none */                        \
   X(Among)     /* (amount, want, priority, what it is among...): this row's Share or Ration */          \
   X(Over)      /* (amount, wants) or (amount, wants, priorities): likewise, of a bundle or array. */    \
                /* With `index` 0, each key of the amount is divided within that key of the wants */     \

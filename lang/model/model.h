@@ -38,6 +38,11 @@ struct Curve {
   std::vector<std::pair<double, double>> points{};
 };
 
+struct Grid {
+  int width, height;  ///< Consts of the world.
+  bool wrap;
+};
+
 struct Entity {
   std::string name;
   Span span{};
@@ -47,6 +52,7 @@ struct Entity {
   std::optional<std::string> was{};
   /// The fields that `rows for` names. The definition of `rows` is then an array, with a record of them for each row.
   std::vector<int> listed{};
+  std::optional<Grid> grid{};
 };
 
 enum class Role : std::uint8_t {
@@ -93,12 +99,21 @@ struct Value {
   std::vector<Read> reads{};
   int target = -1;  ///< Of a Next; the link of a Many; the entity of a Rows.
   int delay = 1;    ///< Of a Memory, in ticks.
-  bool cascade = false;
+  bool cascade = false, acyclic = false;
+  int recursion = -1;  ///< The one that it is a part of.
   std::optional<std::string> header{}, was{};
   std::vector<MessagePiece> message{};
   std::string node{};  ///< The instance that holds it, such as "works.farm.", or "".
 
   [[nodiscard]] bool stored() const { return role <= Role::Rows; }
+};
+
+/// Values that read each other in the rows above or below their own, along an acyclic link. Their `reads` leave those
+/// out: the first has all that any of them reads elsewhere, and each of the others has the one before it.
+struct Recursion {
+  int link;
+  bool upward;              ///< They read their members, so the data flows up.
+  std::vector<int> values;  ///< Each comes after those that it reads in its own row.
 };
 
 struct Model {
@@ -114,6 +129,7 @@ struct Model {
   std::vector<Entity> entities{{"the world"}};
   std::deque<Value> values;
   std::vector<int> order;  ///< Of all values: each comes after those that it reads.
+  std::vector<Recursion> recursions;
   std::vector<ExchangeName> exchange_names;
   std::deque<Exchange> exchanges;
   std::vector<Rule> rules;

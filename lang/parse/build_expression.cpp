@@ -151,7 +151,13 @@ class Folder {
     ast::ExprPtr operand = parent.adopt(pop());
     if (op.kind() == Kind::Cast) return parent.finish(span, ast::Cast{std::move(operand), build_type(op[0])});
     if (op.kind() == Kind::Index) return parent.finish(span, ast::Index{std::move(operand), parent.adopt_all(op)});
-    return parent.finish(span, ast::Member{std::move(operand), build_name(op[0]), op.word() == "?."});
+    const bool calls = op[0].kind() == Kind::Call;
+    ast::Member member{std::move(operand), build_name(calls ? op[0][0] : op[0]), op.word() == "?."};
+    if (calls) {
+      member.name.text += "()";
+      member.method = parent.adopt_call(op[0]);
+    }
+    return parent.finish(span, std::move(member));
   }
 
   static void require_clear_grouping(const Operand& left, Syntax op, const Operand& right) {

@@ -157,6 +157,7 @@ class StatementBuilder {
             .was = name_if(clause(s, Kind::Was)),
             .type = type_if(s.find(Kind::Type)),
             .cascade = s.has(Kind::Cascade),
+            .acyclic = s.has(Kind::Acyclic),
             .column = text_if(clause(s, Kind::Column)),
             .file = text_if(clause(s, Kind::From)),
             .value = expression(s.find(Kind::Expression))};
@@ -188,8 +189,21 @@ class StatementBuilder {
     } else {
       decl.loops = build_loops(*s.find(Kind::Rows));
     }
+    decl.grid = grid(s);
     decl.body = body(*s.find(Kind::Body));
     return decl;
+  }
+
+  std::optional<ast::Grid> grid(Syntax entity) {
+    const auto wrap = entity.find(Kind::Wrap);
+    if (!clause(entity, Kind::Grid)) {
+      if (wrap) fail(Code::Syntax, wrap->span(), "only a grid can `wrap`", "write `grid 64 by 64 wrap`");
+      return std::nullopt;
+    }
+    if (const auto rows = entity.find(Kind::Rows))
+      fail(Code::Syntax, rows->span(), "a grid has a row for each cell, so it takes no `rows`");
+    const Syntax sides = *entity.find(Kind::Grid);
+    return ast::Grid{expression(sides[0]), expression(sides[1]), wrap.has_value()};
   }
 
   static ast::KeyDecl key(Syntax s) {

@@ -25,7 +25,8 @@ enum class Kind : std::uint8_t {
   Broken, Use, Unit, Enum, Record, Fn, Curve, Value, Many, NodeOrInstance, Edge, Entity, Key, Part, Include,
   Guard, Exchange, Rule, Test, Scenario,
   // Parts of statements
-  Body, Binding, Let, Was, From, Column, Cascade, Stepped, Rows, Each, Delayed, Init, After, Choice, Shuffled, Moment,
+  Body, Binding, Let, Was, From, Column, Cascade, Acyclic, Stepped, Rows, Grid, Wrap, Each, Delayed, Init, After,
+  Choice, Shuffled, Moment,
   // A Step holds its Behaviour, one of these or a Let, and the Text of its message.
   Step, Require, Transfer, Set, Spawn, Remove, Emit, Invoke, Try, Attempt, Branch, Block, Repeat, Run,
   // Parts of steps

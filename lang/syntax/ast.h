@@ -99,15 +99,6 @@ struct Match {
   ExprPtr subject;
   std::vector<MatchArm> arms;
 };
-struct Member {
-  ExprPtr object;
-  Name name;
-  bool optional = false;  ///< `?.`
-};
-struct Index {
-  ExprPtr object;
-  std::vector<ExprPtr> indices;
-};
 struct Argument {
   std::optional<Name> name;
   ExprPtr value;
@@ -115,6 +106,17 @@ struct Argument {
 struct Call {
   Name callee;
   std::vector<Argument> arguments;
+};
+struct Member {
+  ExprPtr object;
+  Name name;
+  bool optional = false;  ///< `?.`
+  /// Of a grid's cell, such as `near(3)`. The name then ends in "()", so that no field has it.
+  std::optional<Call> method{};
+};
+struct Index {
+  ExprPtr object;
+  std::vector<ExprPtr> indices;
 };
 /// `can scavenge(who)`
 struct Can {
@@ -317,7 +319,7 @@ struct ValueDecl {
   Name name;
   std::optional<Name> was;
   TypePtr type;
-  bool cascade = false;
+  bool cascade = false, acyclic = false;
   std::optional<Quoted> column, file;
   ExprPtr value;
 };
@@ -343,6 +345,11 @@ struct Edge {
   bool delayed = false;
   ExprPtr source, target, init, after;
 };
+/// `grid 64 by 64 wrap`
+struct Grid {
+  ExprPtr width, height;
+  bool wrap;
+};
 struct EntityDecl {
   Name name;
   std::optional<Name> was;
@@ -350,6 +357,7 @@ struct EntityDecl {
   ExprPtr rows;
   std::vector<ForClause> loops;  ///< Of `rows for`.
   Body body;
+  std::optional<Grid> grid{};
 };
 /// `key (seller, buyer)`
 struct KeyDecl {

@@ -123,7 +123,8 @@ class Printer {
   void put(const Match& e) { write("(match ", e.subject, " {", e.arms, "})"); }
   void put(const Member& e) {
     const bool number = std::holds_alternative<Number>(e.object->node);
-    write(e.object, number ? " " : "", e.optional ? "?." : ".", e.name);
+    write(e.object, number ? " " : "", e.optional ? "?." : ".");
+    e.method ? write(*e.method) : write(e.name);
   }
   void put(const Index& e) { write(e.object, "[", e.indices, "]"); }
   void put(const Argument& argument) {
@@ -284,7 +285,7 @@ class Printer {
     write(spelling(s.role), " ", s.name);
     clause(" was ", s.was);
     clause(": ", s.type);
-    put(s.cascade ? " cascade" : "");
+    write(s.cascade ? " cascade" : "", s.acyclic ? " acyclic" : "");
     quoted_clause(" column ", s.column);
     quoted_clause(" from ", s.file);
     clause(" = ", s.value);
@@ -304,6 +305,7 @@ class Printer {
   void put(const EntityDecl& s) {
     write("entity ", s.name);
     clause(" was ", s.was);
+    if (s.grid) write(" grid ", s.grid->width, " by ", s.grid->height, s.grid->wrap ? " wrap" : "");
     quoted_clause(" from ", s.file);
     clause(" rows ", s.rows);
     write(s.loops.empty() ? "" : " rows", s.loops, s.body);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "runtime/core/lineage.h"
+
 namespace oikos::rt {
 
 Actor::Actor(State& state, Runner& runner, Faults& faults, std::function<void(std::int64_t)> run_ticks)
@@ -115,8 +117,9 @@ std::int64_t Actor::serve_rest(Service service, std::int64_t a, std::int64_t b, 
     case Service::Verify:
       return verify();
     case Service::SetLink:
+      if (state_.links[a].acyclic && closes_loop(state_, state_.links[a], b, c)) return 0;
       editor_.set_link(state_.links[a], b, c);
-      break;
+      return 1;
     case Service::Spawn:
       return editor_.spawn(subject);
     case Service::AddKey:

@@ -84,6 +84,12 @@ enum class Service : std::uint8_t {
   /// each row's want or weight, or -1 if it takes no part; its amount; its priority, if ranked; and what it is among.
   /// Only a kernel of the world or a live one calls it.
   Divide,
+  /// (Descent, slot, version): lists rows in the order to work them out, and gives their number. With a slot of -1 it
+  /// lists all. Otherwise it lists that row and those that it depends on, unless they were listed at this version.
+  Trace,
+  /// (0, input column, output column): the input has the handle, or -1, that an acyclic link of each row holds, and
+  /// then the one that it is about to. Writes 1 for the rows whose change would close a loop, else 0, and gives 0.
+  Untangle,
 
   // The rest are for live kernels.
   Recall,     ///< (table, id): its slot, live or dead; if it is gone, a slot of no row that is marked dead.
@@ -113,7 +119,7 @@ enum class Service : std::uint8_t {
   /// wrong, the earliest such step. It counts no fault.
   Verify,
   Note,      ///< (column, key, slot): this element is about to be written.
-  SetLink,   ///< (link, slot, handle or -1): writes a link, and whether it is present.
+  SetLink,   ///< (link, slot, handle or -1): writes a link and gives 1; or 0 if it would close an acyclic loop.
   Spawn,     ///< (table): the slot of a new row, or -1 if there is no room. Its columns may move. Its fields are zeros.
   AddKey,    ///< (table, slot): makes a new row findable. Gives 0 if a live row has its key, and else 1.
   Remove,    ///< (table, slot of a live row): gives 1; or 0, having changed nothing, if a plain link forbids it.
@@ -154,6 +160,20 @@ struct Form {
             (bits & 4) != 0,
             (bits & 2) != 0,
             (bits & 1) != 0};
+  }
+};
+
+/// How values that read themselves along an acyclic link are worked out.
+struct Descent {
+  std::int32_t link;
+  bool upward;          ///< Each row comes after its members; otherwise, after its link's target.
+  std::int32_t column;  ///< An I64 column. Key 0 takes the list of slots, and key 1 each row's version.
+
+  [[nodiscard]] constexpr std::int64_t bits() const {
+    return std::int64_t{column} << 32 | link << 1 | (upward ? 1 : 0);
+  }
+  static constexpr Descent of(std::int64_t bits) {
+    return {static_cast<std::int32_t>(bits) >> 1, (bits & 1) != 0, static_cast<std::int32_t>(bits >> 32)};
   }
 };
 
@@ -244,6 +264,8 @@ struct Table {
   /// are given.
   List<Location> listed{};
   std::int32_t listing_cell = -1;
+  /// Only a grid has these, which are values of the world. Its rows never change, and a cell's id is y * width + x.
+  std::int32_t width = -1, height = -1;
 };
 
 /// The `many` side of a link. A parent's members are `order[begin[parent slot] .. end[parent slot])`: slots, in order
@@ -263,6 +285,7 @@ struct Link {
   std::int32_t value;
   std::int32_t group;  ///< -1 if it has no `many`.
   OnRemoval on_removal;
+  bool acyclic = false;
 };
 
 // ---- Named values

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/core/grid.h"
+
 namespace oikos::rt {
 
 const TableInput* find_input(const Input& input, std::int32_t table) {
@@ -13,7 +15,7 @@ std::vector<bool> deciding_values(const Descriptor& model, const Input& input) {
   std::vector<std::int32_t> whole_parts(model.values.count);
   for (const TableInput& table : input) {
     for (const InputColumn& column : table.columns) {
-      if (std::ranges::count(column.given, Given::No) == 0) ++whole_parts[column.value];
+      if (!table.places && std::ranges::count(column.given, Given::No) == 0) ++whole_parts[column.value];
     }
   }
   std::vector<std::int32_t> open;
@@ -21,7 +23,7 @@ std::vector<bool> deciding_values(const Descriptor& model, const Input& input) {
     const Value& value = model.values[index];
     if (value.source != Source::State || whole_parts[index] == value.parts.count) continue;
     const TableInput* given = find_input(input, value.table);
-    if (given == nullptr || given->rows > 0) open.push_back(index);
+    if (given == nullptr || given->rows > 0 || given->places) open.push_back(index);
   }
   for (std::int32_t table = 0; table < model.tables.count; ++table) {
     const std::int32_t rows = model.tables[table].rows_value;
@@ -62,7 +64,7 @@ void GivenWriter::write_value(std::int32_t value, std::vector<BadCell>& bad) {
   if (const TableInput* table = find_input(input_, about.table)) {
     for (const InputColumn& column : table->columns) {
       if (column.value != value) continue;
-      write_column(column, bad);
+      write_column(*table, column, bad);
       written[column.part] = true;
     }
   } else if (std::ranges::count(storage_.model().tables[about.table].listed, about.parts[0].value.column,
@@ -75,22 +77,23 @@ void GivenWriter::write_value(std::int32_t value, std::vector<BadCell>& bad) {
   }
 }
 
-void GivenWriter::write_column(const InputColumn& column, std::vector<BadCell>& bad) {
+void GivenWriter::write_column(const TableInput& table, const InputColumn& column, std::vector<BadCell>& bad) {
   const Value& value = storage_.model().values[column.value];
   const Part& part = value.parts[column.part];
   const Strip cells = storage_.strip(part.value);
   const Strip given = storage_.strip(part.given);
   const bool writes_presence = part.turn >= 0 && part.present.column >= 0;
-  const std::int64_t rows = storage_.rows(value.table);
+  const GridSides grid = table.places ? sides_of(storage_, table.table) : GridSides{};
   const bool by_text = part.kind == Kind::Text || (part.kind == Kind::Row && !column.handles);
   const std::vector<std::int32_t> named =
       part.kind == Kind::Row ? keys_.find_all(part.target, column.texts) : texts_.intern_all(column.texts);
-  for (std::int64_t row = 0; row < rows; ++row) {
+  for (std::int64_t row = 0; row < table.rows; ++row) {
+    const std::int64_t slot = table.places ? grid.id((*table.places)[row]) : row;
     const auto refuse = [&](BadCell::Cause cause) {
       bad.push_back({cause, value.table, column.value, column.part, row});
     };
-    given.set(row, {static_cast<std::int64_t>(column.given[row])});
-    if (writes_presence) storage_.strip(part.present).set(row, {column.given[row] == Given::Value ? 1 : 0});
+    given.set(slot, {static_cast<std::int64_t>(column.given[row])});
+    if (writes_presence) storage_.strip(part.present).set(slot, {column.given[row] == Given::Value ? 1 : 0});
     if (column.given[row] != Given::Value) {
       if (part.required) refuse(BadCell::Cause::Missing);
       continue;
@@ -99,7 +102,7 @@ void GivenWriter::write_column(const InputColumn& column, std::vector<BadCell>& 
     if (part.kind == Kind::Row && (cell.integer < 0 || cell.integer >= storage_.rows(part.target))) {
       refuse(BadCell::Cause::UnknownTarget);
     }
-    cells.set(row, cell);
+    cells.set(slot, cell);
   }
 }
 

@@ -28,7 +28,7 @@ class GivenWriter {
 
  private:
   void write_value(std::int32_t value, std::vector<BadCell>& bad);
-  void write_column(const InputColumn& column, std::vector<BadCell>& bad);
+  void write_column(const TableInput& table, const InputColumn& column, std::vector<BadCell>& bad);
 
   Storage& storage_;
   Texts& texts_;

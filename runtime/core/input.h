@@ -1,8 +1,10 @@
 // What a starting world is given from outside (params and rows), and what it says about a cell that it cannot use.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -65,6 +67,8 @@ struct TableInput {
   /// From a save. `ids` rise, and are empty if they count from 0; `next_id` is -1 if it is `rows`.
   std::vector<std::int64_t> ids{};
   std::int64_t next_id = -1;
+  /// For a grid: the x and y of each row. The cells left out are given nothing. Otherwise the rows are all its cells.
+  std::optional<std::vector<std::array<std::int64_t, 2>>> places{};
 };
 
 /// At most one entry for each table. Params and the world's state are the columns of its table, which has one row.
@@ -76,13 +80,16 @@ struct BadCell {
     Missing,        ///< The part is required and was not given.
     DuplicateKey,   ///< `other_row` is the first row with the same key.
     UnknownTarget,  ///< The link names no row of its target.
+    Loop,           ///< The link is acyclic, and leads back to this row.
+    OffGrid,        ///< The row's x, or with `part` 1 its y, is outside its grid.
+    SamePlace,      ///< `other_row` is the first row with this place.
   };
 
   Cause cause = Cause::Missing;
   std::int32_t table = 0;
   std::int32_t value = 0;
   std::int32_t part = 0;
-  std::int64_t row = 0;  ///< An id, which is also the index into an InputColumn.
+  std::int64_t row = 0;  ///< The index into an InputColumn; -1 for a grid's cell that is given no row.
   std::int64_t other_row = -1;
 };
 

@@ -5,6 +5,7 @@ namespace oikos::rt {
 LinkEnds::LinkEnds(Storage& storage, const Roster& roster, std::int32_t index)
     : index(index),
       on_removal(storage.model().links[index].on_removal),
+      acyclic(storage.model().links[index].acyclic),
       column(storage, storage.model().links[index].value),
       members(storage, roster, column, storage.model().links[index].group) {
   // Nothing can take the world with it.

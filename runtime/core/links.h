@@ -16,6 +16,7 @@ struct LinkEnds {
 
   std::int32_t index;  ///< In Descriptor::links.
   OnRemoval on_removal;
+  bool acyclic;
   LinkColumn column;
   Members members;
 };

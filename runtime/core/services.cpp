@@ -60,6 +60,11 @@ std::int64_t Services::answer(std::int32_t thread, Service service, std::int64_t
     case Service::Divide:
       divide({state_, Form::of(a), static_cast<std::int32_t>(b), static_cast<std::int32_t>(c)});
       return 0;
+    case Service::Trace:
+      return b < 0 ? lineage_.trace_all(state_, Descent::of(a)) : lineage_.trace(state_, Descent::of(a), b, c);
+    case Service::Untangle:
+      lineage_.untangle(state_, static_cast<std::int32_t>(b), static_cast<std::int32_t>(c));
+      return 0;
     default:
       order(bench.orderer, service, OwnList::at(a), b, Form::of(c));
       return a;

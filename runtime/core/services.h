@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/core/divider.h"
+#include "runtime/core/lineage.h"
 #include "runtime/core/ordering.h"
 
 namespace oikos::rt {
@@ -48,6 +49,7 @@ class Services {
 
   const State& state_;
   Spread spread_;
+  Lineage lineage_;
   std::vector<Bench> benches_;
   std::vector<Shelf> shelves_;
   std::vector<std::size_t> first_shelves_;  ///< By column. There is one for each thread.

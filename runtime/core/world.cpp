@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/core/given.h"
+#include "runtime/core/lineage.h"
 
 namespace oikos::rt {
 namespace {
@@ -75,7 +76,7 @@ std::optional<Refusal> World::start_step(const Step& step, const Input& input) {
     case Action::Resolve:
       return refuse_cells(GivenWriter(state_, input).write_link(step.subject));
     case Action::Cluster:
-      return finish_start();
+      return finish_start(input);
     default:
       run_step(step);
       return std::nullopt;
@@ -85,7 +86,13 @@ std::optional<Refusal> World::start_step(const Step& step, const Input& input) {
 std::optional<Refusal> World::allocate(std::int32_t table, const Input& input) {
   std::int64_t rows = 0;
   const TableInput* given = find_input(input, table);
-  if (given != nullptr) {
+  if (model().tables[table].width >= 0) {
+    const GridSides grid = sides(table);
+    if (!grid.sound()) return Refusal{Refusal::Cause::GridSides, table};
+    rows = grid.width * grid.height;
+    if (auto refusal = given != nullptr ? refuse_cells(misplaced_rows(grid, *given)) : std::nullopt) return refusal;
+    if (given != nullptr && !fills(model(), grid, *given)) return Refusal{Refusal::Cause::GridRows, table, given->rows};
+  } else if (given != nullptr) {
     rows = given->rows;
   } else if (const std::int32_t count = model().tables[table].rows_value; count >= 0) {
     rows = state_.storage.strip(model().values[count].parts[0].value).get(0).integer;
@@ -96,9 +103,16 @@ std::optional<Refusal> World::allocate(std::int32_t table, const Input& input) {
   return refuse_cells(GivenWriter(state_, input).write_table(table));
 }
 
-std::optional<Refusal> World::finish_start() {
+std::optional<Refusal> World::finish_start(const Input& input) {
   collect_faults();  // Their values are about to be freed, or left behind by their rows.
   if (faults_.first_error) return Refusal{};
+  for (const auto& link : state_.links.all()) {
+    const auto row = link->acyclic ? Lineage().find_loop(state_, *link) : std::nullopt;
+    if (!row) continue;
+    const std::int32_t table = link->column.table();
+    return refuse_cells({{BadCell::Cause::Loop, table, model().links[link->index].value, 0,
+                          given_row(state_.storage, find_input(input, table), *row)}});
+  }
   for (std::int32_t column = 0; column < model().columns.count; ++column) {
     if (model().columns[column].lifetime == Lifetime::Start) state_.storage.release(column);
   }

@@ -11,6 +11,7 @@
 #include "runtime/core/actor.h"
 #include "runtime/core/descriptor.h"
 #include "runtime/core/faults.h"
+#include "runtime/core/grid.h"
 #include "runtime/core/input.h"
 #include "runtime/core/runner.h"
 #include "runtime/core/settler.h"
@@ -34,10 +35,12 @@ struct Settings {
 /// Why a world did not start.
 struct Refusal {
   enum class Cause : std::uint8_t {
-    Error,     ///< See Faults::first_error.
-    BadCells,  ///< In `cells`, which all belong to `table`.
-    RowCount,  ///< `rows` is negative or more than max_rows.
-    Memory,    ///< There is no room for `rows` rows.
+    Error,      ///< See Faults::first_error.
+    BadCells,   ///< In `cells`, which all belong to `table`.
+    RowCount,   ///< `rows` is negative or more than max_rows.
+    Memory,     ///< There is no room for `rows` rows.
+    GridSides,  ///< A side is less than 1, or there would be more than max_rows cells.
+    GridRows,   ///< It is given `rows` rows, which leave out a cell that needs a value, or are not those of its cells.
   };
 
   Cause cause = Cause::Error;
@@ -94,6 +97,7 @@ class World {
   [[nodiscard]] std::int64_t id(std::int32_t table, std::int64_t handle) const { return roster().id(table, handle); }
   /// The id of the next row to be born.
   [[nodiscard]] std::int64_t next_id(std::int32_t table) const { return roster().next_id(table); }
+  [[nodiscard]] GridSides sides(std::int32_t grid) const { return sides_of(state_.storage, grid); }
   /// It reads by handle, and the cell of a Kind::Row is a handle too.
   [[nodiscard]] PartReader reader(const Part& part) const { return state_.storage.reader(part); }
   [[nodiscard]] std::string_view text(std::int64_t index) const { return state_.texts[index]; }
@@ -105,7 +109,7 @@ class World {
  private:
   std::optional<Refusal> start_step(const Step& step, const Input& input);
   std::optional<Refusal> allocate(std::int32_t table, const Input& input);
-  std::optional<Refusal> finish_start();
+  std::optional<Refusal> finish_start(const Input& input);
   void run_step(const Step& step);
   void run_phase(Phase phase);
   void run_ticks(std::int64_t ticks);

@@ -25,6 +25,9 @@ Message explain_cell(const rt::World& world, const rt::BadCell& cell, When when)
     const auto id = [&](std::int64_t row) { return std::to_string(world.id(cell.table, row)); };
     message.text = "rows " + id(cell.other_row) + " and " + id(cell.row) + " of " + quote(table) +
                    " have the same key, " + quote(world.keys().name_of(cell.table, cell.row));
+  } else if (cell.cause == rt::BadCell::Cause::Loop) {
+    message.text = quote(name) + " is acyclic, but leads from " +
+                   quote(table + "[" + world.keys().name_of(cell.table, cell.row) + "]") + " back to that row";
   } else if (value.role == rt::Role::Param) {
     message.text = "the param " + quote(name) + " has no default and is not set";
     message.hint = "give it a value with " + quote("--set " + name + "=...");
@@ -48,8 +51,25 @@ std::vector<Message> explain_without_file(const rt::World& world, const std::vec
   return messages;
 }
 
-Message explain_size(const rt::Descriptor& model, const rt::Refusal& refusal) {
-  const rt::Table& table = model.tables[refusal.table];
+Message explain_grid(const rt::World& world, const rt::Refusal& refusal, When when) {
+  const rt::Table& table = world.model().tables[refusal.table];
+  const rt::GridSides sides = world.sides(refusal.table);
+  const std::string size = std::to_string(sides.width) + " by " + std::to_string(sides.height);
+  if (refusal.cause == rt::Refusal::Cause::GridSides) {
+    return {quote(table.name) + " cannot be " + size,
+            {excerpt_of(table.place)},
+            "a grid has from 1 to " + std::to_string(rt::max_rows) + " cells"};
+  }
+  return {quote(table.name) + " is " + size + ", but is given " + std::to_string(refusal.rows) + " rows",
+          {excerpt_of(table.place)},
+          when == When::Load
+              ? "a saved entity can become a grid only if it has a row for each cell, and has lost none"
+              : "a file may leave out cells only if it has the columns `x` and `y`, and every field has a start value"};
+}
+
+Message explain_size(const rt::World& world, const rt::Refusal& refusal, When when) {
+  const rt::Table& table = world.model().tables[refusal.table];
+  if (refusal.cause >= rt::Refusal::Cause::GridSides) return explain_grid(world, refusal, when);
   const std::string rows = std::to_string(refusal.rows) + " rows";
   if (refusal.cause == rt::Refusal::Cause::Memory) {
     return {"there is not enough memory for " + rows + " of " + quote(table.name), {excerpt_of(table.place)}};
@@ -132,9 +152,10 @@ Failure Setup::explain(const rt::World& world, const rt::Refusal& refusal) const
   const auto failure = [](std::vector<Message> messages) { return Failure(ExitStatus::BadInput, std::move(messages)); };
   if (refusal.cause == rt::Refusal::Cause::Error)
     return failure({fault_message(world, *world.faults().first_error, when())});
-  if (refusal.cause != rt::Refusal::Cause::BadCells) return failure({explain_size(world.model(), refusal)});
+  if (refusal.cause != rt::Refusal::Cause::BadCells) return failure({explain_size(world, refusal, when())});
   const auto file = files_.find(refusal.table);
-  if (file == files_.end()) return failure(explain_without_file(world, refusal.cells, when()));
+  if (file == files_.end() || refusal.cells[0].row < 0)
+    return failure(explain_without_file(world, refusal.cells, when()));
   return failure(explain_cells(world.model(), file->second, refusal.cells, input_));
 }
 

@@ -73,7 +73,7 @@ struct Primary : sor<Named, Number, Text, Node<Kind::Constant, Is<"true", "false
                      Node<Kind::Group, Parentheses<Item>>, Node<Kind::Array, Brackets<List<Item>>>,
                      Node<Kind::Bundle, Braces<List<Entry>>>, If, Match> {};
 
-struct Method : sor<Unsupported<"grids are not supported yet", Is<"near", "toward", "distance">, Is<"(">>,
+struct Method : sor<Node<Kind::Call, at<Is<"near", "toward", "distance">, Is<"(">>, Name, Arguments>,
                     Mistake<"a function is called by its name alone", "write `f(x)`, not `x.f()`", AnyName, Is<"(">>> {
 };
 struct Postfix : sor<Node<Kind::Member, Is<".", "?.">, sor<Method, MustName>>,

@@ -101,9 +101,6 @@ template <Literal Message, Literal Hint, class... Start>
 using Mistake = Refuse<Code::Syntax, Message, Hint, Start...>;
 
 /// A part of the language that is still to be built. To add it, put its rule in place of this one.
-template <Literal Message, class... Start>
-using Unsupported = Refuse<Code::Unsupported, Message, "", Start...>;
-
 // ---- Structure
 
 /// Records what the rules match as a node of the tree.

@@ -52,7 +52,7 @@ struct View : Node<Kind::Fn, Is<"view">, MustName,
 // ---- Values
 
 struct ValueClause : sor<From, Node<Kind::Column, Is<"column">, MustText>, Node<Kind::Cascade, Is<"cascade">>,
-                         Unsupported<"`acyclic` links are not supported yet", Is<"acyclic">>> {};
+                         Node<Kind::Acyclic, Is<"acyclic">>> {};
 struct Value : Node<Kind::Value, IsAmong<ast::role_words>, MustName, opt<Was>, opt<Annotation>, star<ValueClause>,
                     opt<Initializer, star<ValueClause>>> {};
 
@@ -78,10 +78,12 @@ struct Arrow : Must<sor<Is<"->">, Node<Kind::Delayed, Is<"~>">>>, "`->` or `~>`"
 struct Edge : Node<Kind::Edge, Expression, Arrow, Expression,
                    star<sor<Node<Kind::Init, Is<"init">, Expression>, Node<Kind::After, Is<"after">, Expression>>>> {};
 
-struct Rows : sor<From, Unsupported<"grids are not supported yet", Is<"grid">>,
+struct Grid : Node<Kind::Grid, Is<"grid">, Expression, MustBe<"by", "a grid is written `grid 64 by 64`">, Expression> {
+};
+struct Rows : sor<From, Grid, Node<Kind::Wrap, Is<"wrap">>,
                   Node<Kind::Rows, Is<"rows">, sor<AcrossLines<plus<For>>, Expression>>> {};
 struct Entity : Node<Kind::Entity, Is<"entity">, MustName, opt<Was>, star<Rows>,
-                     Must<at<Is<"{">>, "`from`, `rows` or `{`">, BodyOf<Statement>> {};
+                     Must<at<Is<"{">>, "`from`, `rows`, `grid` or `{`">, BodyOf<Statement>> {};
 
 struct Part : Node<Kind::Part, Is<"part">, Name, BodyOf<Statement>> {};
 struct Include : Node<Kind::Include, Is<"include">, Node<Kind::Call, Name, opt<Arguments>>> {};

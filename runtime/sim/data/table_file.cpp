@@ -19,7 +19,7 @@ namespace {
 /// The parts of an entity that a file may give.
 struct Parts {
   std::vector<std::pair<std::int32_t, std::int32_t>> indices;  ///< Of a value, and of its part.
-  std::vector<csv::Wanted> wanted;
+  std::vector<csv::Wanted> wanted;                             ///< For each of those, and then for a grid's x and y.
 };
 
 Parts parts_of(const rt::Descriptor& model, std::int32_t table) {
@@ -35,7 +35,22 @@ Parts parts_of(const rt::Descriptor& model, std::int32_t table) {
       parts.wanted.push_back({header + part.suffix, std::string(value.name) + part.suffix, part.required});
     }
   }
+  if (model.tables[table].width >= 0) parts.wanted.insert(parts.wanted.end(), {{"x", "x", false}, {"y", "y", false}});
   return parts;
+}
+
+/// Empty unless it is a grid's file, and says which cell each row is.
+std::vector<csv::Field> place_fields(csv::Document& document, const Parts& parts, const csv::Table& table) {
+  std::vector<csv::Field> fields;
+  for (std::size_t index = parts.indices.size(); index < parts.wanted.size(); ++index) {
+    if (table.columns[index])
+      fields.push_back({*table.columns[index], quote(parts.wanted[index].field), rt::Kind::Int, true});
+  }
+  if (fields.size() == 1) {
+    document.fail(table.layout.header.cells[fields[0].column].raw, "a grid's file has both `x` and `y`, or neither",
+                  "without them, its rows are the cells in order of id");
+  }
+  return fields;
 }
 
 bool has_key(const rt::Descriptor& model, std::int32_t table) { return model.tables[table].key.count > 0; }
@@ -194,7 +209,7 @@ rt::TableInput read_table(const rt::Descriptor& model, const TableFile& file) {
 
   csv::ValueReader values(document, table.layout);
   std::vector<PartReader> readers;
-  for (std::size_t index = 0; index < parts.wanted.size(); ++index) {
+  for (std::size_t index = 0; index < parts.indices.size(); ++index) {
     if (!table.columns[index]) continue;
     const auto [value, part] = parts.indices[index];
     readers.emplace_back(model, rt::InputColumn{value, part}, *table.columns[index], parts.wanted[index]);
@@ -203,12 +218,20 @@ rt::TableInput read_table(const rt::Descriptor& model, const TableFile& file) {
   }
 
   rt::TableInput input{.table = file.table};
+  const std::vector<csv::Field> place = place_fields(document, parts, table);
+  for (const csv::Field& field : place) values.declare(field);
+  if (!place.empty()) input.places.emplace();
   csv::read_rows(document, table.layout, table.cells_needed(), [&](const csv::Record& row) {
     for (PartReader& reader : readers) reader.add(values, row);
+    const auto along = [&](const csv::Field& axis) {
+      const csv::Cell& cell = row.cells[axis.column];
+      return values.is_given(axis, cell) ? values.read(axis, cell).value_or(rt::Cell{}).integer : 0;
+    };
+    if (input.places) input.places->push_back({along(place[0]), along(place[1])});
     ++input.rows;
   });
   document.stop_on_errors();
-  if (is_linked_by_id(model, file.table)) check_ids(document, table.layout);
+  if (!input.places && is_linked_by_id(model, file.table)) check_ids(document, table.layout);
   for (PartReader& reader : readers) input.columns.push_back(reader.take());
   return input;
 }
@@ -223,9 +246,22 @@ std::vector<Message> explain_cells(const rt::Descriptor& model, const TableFile&
 
   const rt::List<std::int32_t> key = model.tables[file.table].key;
   for (const rt::BadCell& bad : shown) {
+    if (bad.cause >= rt::BadCell::Cause::OffGrid) {
+      const auto place = [&](std::int64_t id) {
+        return rows.at(id).cells.at(*table.columns[parts.indices.size() + bad.part]).raw;
+      };
+      if (bad.cause == rt::BadCell::Cause::OffGrid) {
+        document.error(place(bad.row), quote(place(bad.row)) + " is outside the grid",
+                       "`x` and `y` count from 0, and are less than its width and height");
+      } else {
+        document.error(place(bad.row), "another row has the same `x` and `y`", "",
+                       {place(bad.other_row), "that row is here"});
+      }
+      continue;
+    }
     const std::size_t index = std::ranges::find(parts.indices, std::pair(bad.value, bad.part)) - parts.indices.begin();
     // A key that comes from a start value has no column, and may not even be a part that a file can give.
-    const bool has_column = index < table.columns.size() && table.columns[index].has_value();
+    const bool has_column = index < parts.indices.size() && table.columns[index].has_value();
     const std::size_t column = has_column ? *table.columns[index] : 0;
     const auto cell_in = [&](std::int64_t id) { return rows.at(id).cells.at(column); };
     const rt::Value& value = model.values[bad.value];
@@ -246,6 +282,8 @@ std::vector<Message> explain_cells(const rt::Descriptor& model, const TableFile&
       case rt::BadCell::Cause::UnknownTarget:
         report_unknown_target(document, model, input, bad, cell, field);
         break;
+      default:
+        document.error(cell.raw, field + " is acyclic, but leads from this row back to it");
     }
   }
   document.count_errors(cells.size() - shown.size());

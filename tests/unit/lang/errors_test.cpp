@@ -73,13 +73,6 @@ TEST_CASE("a bracket or text that is left open is shown where it starts") {
   });
 }
 
-TEST_CASE("features that are still to come are skipped whole") {
-  check_slips({
-      {"entity E grid 4 by 4 wrap { }", "1:10 unsupported", "grids"},
-      {"link a: A? acyclic", "1:12 unsupported", "acyclic"},
-  });
-}
-
 TEST_CASE("each broken statement keeps its name and spares its neighbours") {
   const Parsed parsed("node N {\n  in a: 3\n  out b = 1 1; out c = 1 < 2 < 3\n}\na + -> b\nview e {}\nin d");
   CHECK(parsed.errors() == "2:9 syntax, 3:13 syntax, 5:5 syntax, 6:8 syntax, 3:30 syntax");
