@@ -100,7 +100,6 @@ struct Refuse {
 template <Literal Message, Literal Hint, class... Start>
 using Mistake = Refuse<Code::Syntax, Message, Hint, Start...>;
 
-/// A part of the language that is still to be built. To add it, put its rule in place of this one.
 // ---- Structure
 
 /// Records what the rules match as a node of the tree.
