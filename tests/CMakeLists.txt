@@ -52,7 +52,7 @@ foreach(module IN LISTS modules)
 endforeach()
 
 # See properties/README.md.
-foreach(property auction bounds damage exchanges forests grids resuming)
+foreach(property auction bounds damage exchanges forests grids resuming secrets)
   add_test(NAME properties.${property} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
            COMMAND Python3::Interpreter -B tests/properties/${property}.py ${PROJECT_BINARY_DIR}/oikos)
 endforeach()
