@@ -12,7 +12,7 @@ using rt::Service;
 NodeId Evaluator::if_reached(NodeId chain, const Env& env) {
   NodeId reached = graph_.boolean(true);
   for (const NodeId condition : env.reached) reached = op_(And, reached, condition);
-  return graph_.select(reached, chain, graph_.integer(-1));
+  return graph_.select(reached, chain, graph_.integer(0));
 }
 
 NodeId Evaluator::compose(Service service, NodeId a, std::optional<NodeId> b, rt::Tag tag) {
@@ -20,7 +20,7 @@ NodeId Evaluator::compose(Service service, NodeId a, std::optional<NodeId> b, rt
 }
 
 Scalar Evaluator::format(const Expr& expr, const Env& env) {
-  NodeId chain = if_reached(graph_.integer(0), env);
+  NodeId chain = if_reached(graph_.integer(rt::empty_chain), env);
   NodeId fault = op_.no_fault;
   for (const model::ExprPtr piece : expr.operands) {
     const Scalar shown = scalar(*piece, env);
@@ -50,7 +50,7 @@ Scalars Evaluator::finite(Scalars value, const model::Type& type, Span span) {
 }
 
 Scalar Evaluator::seal(const Scalars& scalars) {
-  NodeId chain = graph_.integer(0);
+  NodeId chain = graph_.integer(rt::empty_chain);
   for (const Scalar& part : scalars) chain = compose(Service::Append, chain, op_.to_bits(part.value));
   return {compose(Service::Seal, chain), op_.worst(scalars)};
 }
@@ -81,7 +81,7 @@ Scalar Evaluator::box(const Array& parts, const model::Type& element, const Env&
     }
     return Scalars{{chain, op_.worst(item.scalars)}};
   };
-  const State chain = fold(parts, env, {{graph_.integer(0)}, op_.no_fault}, append);
+  const State chain = fold(parts, env, {{if_reached(graph_.integer(rt::empty_chain), env)}, op_.no_fault}, append);
   return {compose(Service::Seal, chain.values[0]), chain.fault};
 }
 

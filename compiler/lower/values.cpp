@@ -123,6 +123,8 @@ Value Emitter::ask(const Node& node) {
   if (node.operands.size() == 3) {
     const Value a = value(node.operands[0]);
     const Value b = value(node.operands[1]);
+    if (wanted >= rt::Service::Append && wanted <= rt::Service::Item)
+      return b_.service(wanted, b_.compute(NotEqual, {a, b_.integer(0)}), a, b, value(node.operands[2]));
     return wanted == rt::Service::Reserve ? reserve(a, b) : service(wanted, a, b, value(node.operands[2]));
   }
   const Value first = value(node.operands.front());

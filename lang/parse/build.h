@@ -24,7 +24,9 @@ ast::Call build_call(Syntax call);
 std::vector<ast::ForClause> build_loops(Syntax owner);
 
 /// A text whose `{...}` are expressions.
-ast::Message build_message(Syntax text, const std::function<ast::ExprPtr(Syntax)>& build = build_expression);
+ast::Message build_message(Syntax text);
+/// Likewise for a text that is a value, in which `{}` and a `{` that is never closed stand for themselves.
+ast::Message build_pieces(Syntax text, const std::function<ast::ExprPtr(Syntax)>& build);
 
 // ---- Parts of statements and steps
 

@@ -288,7 +288,7 @@ Operand build_can(Syntax can) {
 
 Operand build_text_value(Syntax text) {
   Parent parent;
-  ast::Message pieces = build_message(text, [&](Syntax hole) { return parent.adopt(hole); });
+  ast::Message pieces = build_pieces(text, [&](Syntax hole) { return parent.adopt(hole); });
   if (!pieces.empty() && pieces[0].value) return parent.finish(text.span(), ast::Interpolation{std::move(pieces)});
   return parent.finish(text.span(), ast::Text{pieces.empty() ? "" : std::move(pieces[0].text)});
 }

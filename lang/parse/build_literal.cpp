@@ -39,11 +39,21 @@ class TextReader {
     return decoded;
   }
 
+  /// The same up to a `{...}`, where a `{` that opens none is a plain brace.
+  std::string read_until_hole() {
+    std::string decoded = read_until('{');
+    while (!done() && hole_size(rest_) <= std::string_view("{}").size()) {
+      rest_.remove_prefix(1);
+      decoded += '{' + read_until('{');
+    }
+    return decoded;
+  }
+
   /// Passes a `{...}`, and gives the place of its contents.
   Span read_hole() {
     const std::size_t size = hole_size(rest_);
     if (size == 0)
-      fail(Code::Syntax, span(0, 1), "this `{` is never closed", "a text shows `{value}`; for a brace, write `\\{`");
+      fail(Code::Syntax, span(0, 1), "this `{` is never closed", "a message shows `{value}`; for a brace, write `\\{`");
     const Span contents = span(1, size - 1);
     rest_.remove_prefix(size);
     return contents;
@@ -67,6 +77,18 @@ class TextReader {
   std::string_view rest_;
   Span end_;
 };
+
+ast::Message read_pieces(Syntax text, bool lone_braces, const std::function<ast::ExprPtr(Syntax)>& build) {
+  ast::Message message;
+  for (TextReader reader(text); !reader.done();) {
+    message.push_back({lone_braces ? reader.read_until_hole() : reader.read_until('{'), nullptr});
+    if (reader.done()) break;
+    const Tokens tokens(text.tokens().sources(), reader.read_hole());
+    const Tree tree = recognise_expression(tokens);
+    message.back().value = build({tokens, tree.front()});
+  }
+  return message;
+}
 
 }  // namespace
 
@@ -94,16 +116,10 @@ ast::Number build_number(Syntax number) {
 
 ast::Quoted build_text(Syntax text) { return {TextReader(text).read_until('\0'), text.span()}; }
 
-ast::Message build_message(Syntax text, const std::function<ast::ExprPtr(Syntax)>& build) {
-  ast::Message message;
-  for (TextReader reader(text); !reader.done();) {
-    message.push_back({reader.read_until('{'), nullptr});
-    if (reader.done()) break;
-    const Tokens tokens(text.tokens().sources(), reader.read_hole());
-    const Tree tree = recognise_expression(tokens);
-    message.back().value = build({tokens, tree.front()});
-  }
-  return message;
+ast::Message build_message(Syntax text) { return read_pieces(text, false, build_expression); }
+
+ast::Message build_pieces(Syntax text, const std::function<ast::ExprPtr(Syntax)>& build) {
+  return read_pieces(text, true, build);
 }
 
 }  // namespace oikos::parse

@@ -19,6 +19,9 @@ inline void prefetch([[maybe_unused]] const void* from, [[maybe_unused]] std::si
 #endif
 }
 
+/// Asks for huge pages within memory that has not been touched yet, so that reads from all over it are quicker.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
 /// Zeros that start on a cache line. A large buffer takes up memory only where it is touched.
 class Buffer {
  public:

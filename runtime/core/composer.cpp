@@ -7,15 +7,15 @@
 namespace oikos::rt {
 
 std::int64_t Composer::append(std::int64_t chain, Cell cell, Tag tag) {
-  if (chain < 0) return chain;
+  if (chain == 0) return 0;
   links_.push_back({chain, cell, tag});
-  return std::ssize(links_);
+  return empty_chain + std::ssize(links_);
 }
 
 std::int64_t Composer::spell(std::int64_t chain) {
-  if (chain <= 0) return 0;
+  if (chain <= empty_chain) return 0;
   pieces_.clear();
-  for (; chain > 0; chain = pieces_.back()->previous) pieces_.push_back(&links_[chain - 1]);
+  for (; chain > empty_chain; chain = pieces_.back()->previous) pieces_.push_back(&last_of(chain));
   text_.clear();
   for (; !pieces_.empty(); pieces_.pop_back()) append_text(*pieces_.back());
   return state_.texts.intern(text_);
@@ -33,9 +33,9 @@ void Composer::append_text(const Link& link) {
 }
 
 std::int64_t Composer::seal(std::int64_t chain) {
-  if (chain <= 0) return 0;
+  if (chain <= empty_chain) return 0;
   const auto first = std::ssize(cells_);
-  for (; chain > 0; chain = links_[chain - 1].previous) cells_.push_back(links_[chain - 1].cell);
+  for (; chain > empty_chain; chain = last_of(chain).previous) cells_.push_back(last_of(chain).cell);
   std::reverse(cells_.begin() + first, cells_.end());
   ends_.push_back(cells_.size());
   return std::ssize(ends_) - 1;

@@ -44,11 +44,12 @@ class Composer {
     Tag tag;
   };
 
+  [[nodiscard]] const Link& last_of(std::int64_t chain) const { return links_[chain - empty_chain - 1]; }
   void append_text(const Link& link);
   void keep_only(std::size_t arrays, std::int64_t texts);
 
   State& state_;
-  std::vector<Link> links_;  ///< Chain n ends with the nth.
+  std::vector<Link> links_;
   std::vector<Cell> cells_;
   std::vector<std::size_t> ends_{0};  ///< Of each array's cells.
   std::vector<const Link*> pieces_;

@@ -102,7 +102,8 @@ enum class Service : std::uint8_t {
   Shuffle,    ///< (list, count, key): fills the list with 0..count-1, in a random order that follows from `key`.
 
   // Texts and arrays that are made as code runs. None of these changes what an earlier one gave. A chain is a number
-  // that stands for some scalars: 0 for none of them, and -1 if what is being made is not wanted.
+  // that stands for some scalars: `empty_chain` for none of them, and 0 if what is being made is not wanted.
+  // The first five give 0 if their first argument is 0, so that code need not call them then.
   Append,  ///< (chain, bits, Tag): the chain with one more. Only Spell looks at tags.
   Spell,   ///< (chain): the text that shows them, one after another.
   Seal,    ///< (chain): the number of an array of them. Array 0 is empty.
@@ -132,6 +133,8 @@ enum class Service : std::uint8_t {
   Excuse,  ///< (1 or 0): faults are not counted from now on, or are again.
   Fail,    ///< (site, cause): the script fails at that site. The cause, if any, is shown with it.
 };
+
+inline constexpr std::int64_t empty_chain = 1;
 
 /// With this, a kernel writes a list by itself, and can read one that it has written.
 struct ListHead {

@@ -40,7 +40,12 @@ class HashIndex {
 
   void reserve(std::size_t count) {
     if (count * 2 <= entries_.size()) return;
-    for (const Entry entry : std::exchange(entries_, std::vector<Entry>(std::bit_ceil(count * 2)))) {
+    const std::size_t size = std::bit_ceil(count * 2);
+    const std::vector<Entry> old = std::exchange(entries_, {});
+    entries_.reserve(size);
+    prefer_huge_pages(entries_.data(), size * sizeof(Entry));
+    entries_.resize(size);
+    for (const Entry entry : old) {
       if (entry.item >= 0) place(entry);
     }
   }

@@ -98,6 +98,7 @@ void Keys::erase(std::int32_t table, std::int64_t handle) {
 
 std::int64_t Keys::find(std::int32_t table, KeyPair key) const {
   if (tables_[table].fields.size() == 1) key.second = 0;
+  if (tables_[table].fields.size() > 2 && key.first < 0) return -1;
   return tables_[table].rows.find(key.hash(), [&](std::int32_t handle) { return key_of(table, handle) == key; });
 }
 

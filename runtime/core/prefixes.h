@@ -13,7 +13,8 @@ struct KeyPair {
   std::int64_t first, second;
 
   bool operator==(const KeyPair&) const = default;
-  [[nodiscard]] std::uint64_t hash() const { return Hasher().add(first).add(second).value(); }
+  /// Pairs that differ only in the lowest bits of `second`, such as the keys of an enum, lie side by side in an index.
+  [[nodiscard]] std::uint64_t hash() const { return Hasher().add(first).add(second >> 3).value() + (second & 7); }
 };
 
 class Prefixes {

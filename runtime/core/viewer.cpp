@@ -12,7 +12,7 @@ Answer Viewer::ask(const View& view, std::span<const Argument> arguments) {
   if (std::ssize(arguments) > view.parameters.count) return {Status::BadArgument, view.parameters.count};
   Composer& composer = actor_.composer();
   const Composer::Scope scope(composer);
-  std::int64_t chain = 0;
+  std::int64_t chain = empty_chain;
   for (std::int32_t i = 0; i < view.parameters.count; ++i) {
     const Status status = pass(view.parameters[i], i < std::ssize(arguments) ? arguments[i] : Argument{}, chain);
     if (status != Status::Ok) return {status, i};

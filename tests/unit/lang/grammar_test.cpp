@@ -33,8 +33,8 @@ TEST_CASE("every form of expression parses") {
       "let v = ",
       {
           {"[2_000, 0.50, 1e-9, 1E3, true, false, none, self,]", "[2000, 0.5, 1e-09, 1000.0, true, false, none, self]"},
-          {R"("Côte \"d\" # \{\\\n")", R"("Côte \"d\" # \{\\\n")"},
-          {R"(f("\{", "}"))", R"(f("\{", "}"))"},
+          {R"("Côte \"d\" # {\\\n")", R"("Côte \"d\" # \{\\\n")"},
+          {R"(f("{", "}"))", R"(f("\{", "}"))"},
           {R"("a{f("b{c + 1}", {k: 2})}d")", R"("a{f("b{(c + 1)}", {k: 2})}d")"},
           {"f(1, rate: 2)", "f(1, rate: 2)"},
           {"top(3, x for x in xs if c for i in 1..n by x.w)", "top(3, [x for x in xs if c for i in 1..n by x.w])"},
