@@ -157,7 +157,8 @@ Scalars Evaluator::with_fault(const State& state) {
   return scalars;
 }
 
-Evaluator::State Evaluator::fold_loop(const Loop& loop, const Env& env, const Nodes& start, const Step& step) {
+Evaluator::State Evaluator::fold_loop(const Loop& loop, const Env& env, const Nodes& start, const Step& step,
+                                      bool skips) {
   const int depth = ++depth_;
   const NodeId item = graph_.item(depth);
   Nodes starts = start;
@@ -166,20 +167,20 @@ Evaluator::State Evaluator::fold_loop(const Loop& loop, const Env& env, const No
   Nodes carried;
   for (const NodeId value : starts) carried.push_back(graph_.carried(depth, carried.size(), graph_[value].type));
 
-  State next = fold(loop.each(item), env, {{carried.begin(), carried.end() - 1}, carried.back()}, step);
+  State next = fold(loop.each(item), env, {{carried.begin(), carried.end() - 1}, carried.back()}, step, skips);
   next.values.push_back(next.fault);
   --depth_;
 
-  Nodes results = graph_.iterate(loop.source, depth, graph_.boolean(true), starts, next.values);
+  Nodes results = graph_.iterate(loop.source, depth, skips ? reached(env) : graph_.boolean(true), starts, next.values);
   const NodeId fault = results.back();
   results.resize(start.size());
   return {results, fault};
 }
 
-Evaluator::State Evaluator::fold(const Array& parts, const Env& env, State state, const Step& step) {
+Evaluator::State Evaluator::fold(const Array& parts, const Env& env, State state, const Step& step, bool skips) {
   for (const Part& part : parts) {
     const Env inner = env.within(part);
-    const Scalars next = part.loop ? with_fault(fold_loop(*part.loop, inner, state.values, step))
+    const Scalars next = part.loop ? with_fault(fold_loop(*part.loop, inner, state.values, step, skips))
                                    : step(state.values, part.element, inner);
     for (std::size_t i = 0; i < state.values.size(); ++i)
       state.values[i] = graph_.select(part.keep.value, next[i].value, state.values[i]);

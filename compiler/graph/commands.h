@@ -110,6 +110,13 @@ class CommandWriter {
   void initialise(int field, NodeId row, const Nodes& value, Span span);
   Nodes storable(const model::Expr& expr, const Env& env);
 
+  // views.cpp
+  Env take_arguments(const model::View& view);
+  /// Holds a value in locals, and its faults too, which count only if it is used.
+  Scalars keep(const Scalars& value);
+  Val work_out(const model::Expr& expr, const Env& env);
+  Val work_out_branch(const model::Expr& expr, const Env& env);
+
   // scripts.cpp
   void script_step(const Step& step, Env& env);
   void script_attempt(const Step& step, Env& env);

@@ -9,10 +9,14 @@ namespace oikos::graph {
 using enum ir::Arithmetic;
 using rt::Service;
 
+NodeId Evaluator::reached(const Env& env) {
+  NodeId all = graph_.boolean(true);
+  for (const NodeId condition : env.reached) all = op_(And, all, condition);
+  return all;
+}
+
 NodeId Evaluator::if_reached(NodeId chain, const Env& env) {
-  NodeId reached = graph_.boolean(true);
-  for (const NodeId condition : env.reached) reached = op_(And, reached, condition);
-  return graph_.select(reached, chain, graph_.integer(0));
+  return graph_.select(reached(env), chain, graph_.integer(0));
 }
 
 NodeId Evaluator::compose(Service service, NodeId a, std::optional<NodeId> b, rt::Tag tag) {
@@ -81,7 +85,8 @@ Scalar Evaluator::box(const Array& parts, const model::Type& element, const Env&
     }
     return Scalars{{chain, op_.worst(item.scalars)}};
   };
-  const State chain = fold(parts, env, {{if_reached(graph_.integer(rt::empty_chain), env)}, op_.no_fault}, append);
+  const State chain =
+      fold(parts, env, {{if_reached(graph_.integer(rt::empty_chain), env)}, op_.no_fault}, append, true);
   return {compose(Service::Seal, chain.values[0]), chain.fault};
 }
 

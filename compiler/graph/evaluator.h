@@ -94,7 +94,8 @@ class Evaluator {
   std::pair<NodeId, Scalar> list_rows(int index);
 
   // arrays.cpp
-  State fold(const Array& parts, const Env& env, State state, const Step& step);
+  /// If it `skips`, a loop takes no turn where it is not reached.
+  State fold(const Array& parts, const Env& env, State state, const Step& step, bool skips = false);
   Scalars with_fault(const State& state);
 
   // composing.cpp
@@ -165,10 +166,11 @@ class Evaluator {
   Array range(const Expr& expr, const Env& env);
   Array only(Array parts, Scalar keep, const Turn& turn = {});
   Array flat_map(const Array& parts, const Env& env, const std::function<Array(const Val&, const Env&)>& map);
-  State fold_loop(const Loop& loop, const Env& env, const Nodes& start, const Step& step);
+  State fold_loop(const Loop& loop, const Env& env, const Nodes& start, const Step& step, bool skips = false);
   State reduce(const Array& parts, const std::vector<Reduction>& reductions, const Terms& terms);
 
   // composing.cpp
+  NodeId reached(const Env& env);
   /// That chain where `env` is reached, and elsewhere one that makes nothing.
   NodeId if_reached(NodeId chain, const Env& env);
   NodeId compose(rt::Service service, NodeId a, std::optional<NodeId> b = {}, rt::Tag tag = {});

@@ -109,10 +109,12 @@ class Graph {
   std::vector<int> sum_groups;  ///< For each entity: the group by which all its rows are summed, or -1.
   int searches = 0;             ///< The `solve`s that nodes are now being made for, which work them out many times.
   bool live = false;            ///< Nodes are now being made for commands, which ask about one row at a time.
+  bool viewing = false;         ///< And for a view. What that asks about one row is not worth a cache.
 
  private:
   void derive(Node& node) const;
   NodeId hoisted(Node node);
+  [[nodiscard]] bool asked_once(NodeId row) const { return viewing && (*this)[row].free == 1U << procedure_depth; }
   [[nodiscard]] bool fixed_through_link(NodeId value) const;
 
   std::optional<NodeId> pick_stored(const Nodes& options, NodeId index);

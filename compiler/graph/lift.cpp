@@ -62,7 +62,7 @@ Nodes Graph::lift(Nodes results) {
   std::uint64_t outer = 0;
   for (const NodeId result : results) outer |= (*this)[result].free;
   const Node& asked = (*this)[parent];
-  if (asked.op == Op::Row || asked.closed() || (asked.free & ~outer) != 0) return results;
+  if (asked.op == Op::Row || asked.closed() || asked_once(parent) || (asked.free & ~outer) != 0) return results;
   Rebase rebase(*this, parent, row(table), outer);
   for (NodeId& result : results) {
     if (const auto there = rebase(result)) result = at(*there, parent);

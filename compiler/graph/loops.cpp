@@ -58,7 +58,7 @@ NodeId Graph::reduce(Arithmetic op, const Source& source, int depth, NodeId iden
     // Many rows may ask for one parent's sum.
     const NodeId parent = (*this)[source.first].operands[0];
     const NodeId own = row(schema.groups[source.subject].parent);
-    if (parent != own && (live || !(*this)[parent].closed()))
+    if (parent != own && !asked_once(parent) && (live || !(*this)[parent].closed()))
       return at(over(members(source.subject, own), term), parent);
   } else if (walk == Walk::Ids && alone) {
     // A whole table is summed parent by parent, or else block by block. Each part can go to any thread.

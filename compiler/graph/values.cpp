@@ -87,13 +87,13 @@ std::optional<NodeId> Evaluator::ring_index(const Keys& keys, int ahead) {
   return op_(Remainder, op_(Add, graph_.cell(rt::tick_cell), graph_.integer(ahead)), graph_.integer(keys.count));
 }
 
-// Only a command's own names can hold a removed row: no link or loop leads to one.
+// Only a command's own names can hold a removed row: no link or loop leads to one, and a view is given none.
 Scalar Evaluator::row_of(const Expr& read, const Env& env) {
   const int entity = model_.values[read.index].entity;
   if (read.operands.empty()) return op_.clean(entity == model::world ? graph_.integer(0) : env.self);
   const Scalar row = scalar(read[0], env);
   const Node& node = graph_[row.value];
-  if (!live_ || (node.free >> procedure_depth & 1U) == 0 || node.op == Op::Slot) return row;
+  if (!live_ || graph_.viewing || (node.free >> procedure_depth & 1U) == 0 || node.op == Op::Slot) return row;
   return {row.value, op_.worst(row.fault, op_.fault_when(graph_.dead(entity, row.value), Cause::Removed, read.span))};
 }
 

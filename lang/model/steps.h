@@ -112,7 +112,8 @@ struct View {
   std::string name;
   Span span;
   std::vector<Parameter> parameters{};
-  /// A record of its `out`s. Its first locals are the arguments; before each that has a default is whether it is given.
+  /// A Let for each parameter, and then a Call that gives a record of the `out`s. Its first locals are the arguments;
+  /// before each that has a default is whether it is given.
   ExprPtr result = nullptr;
 };
 
