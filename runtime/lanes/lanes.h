@@ -184,9 +184,11 @@ inline SignedInts with_sign(Ints a) { return bit_cast<SignedInts>(a); }
 inline Reals with_sign(Reals a) { return a; }
 inline Reals abs(Reals a) { return bit_cast<Reals>(bit_cast<Ints>(a) & splat(~Int{0} >> 1)); }
 
-// ---- Bools: a bit for each lane with AVX-512, and otherwise an int of all zeros or all ones
+// ---- Bools: a bit for each lane with GCC's AVX-512, and otherwise an int of all zeros or all ones
+//
+// Clang narrows those to bits by itself. Given a byte, clang 19 can move logic between it and its lanes for ever.
 
-#if defined(OIKOS_X86) && OIKOS_LANES == 8
+#if defined(OIKOS_X86) && OIKOS_LANES == 8 && !defined(__clang__)
 using Bools = __mmask8;
 
 inline Bools splat(Bool a) { return a ? 0xff : 0; }
@@ -208,7 +210,9 @@ using Bools = Ints;
 
 inline Bools splat(Bool a) { return splat(0 - Int{a}); }
 inline unsigned lane_bits(Bools a) {
-#ifdef OIKOS_X86
+#if defined(OIKOS_X86) && OIKOS_LANES == 8
+  return _mm512_movepi64_mask(__m512i(a));
+#elif defined(OIKOS_X86)
   return OIKOS_X86(movemask_pd)(Reals(a));
 #else
   unsigned bits = 0;
@@ -218,7 +222,9 @@ inline unsigned lane_bits(Bools a) {
 }
 template <class V>
 V select(Bools mask, V a, V b) {
-#if defined(OIKOS_X86) && OIKOS_LANES == 4
+#if defined(OIKOS_X86) && OIKOS_LANES == 8
+  return SignedInts(mask) < 0 ? a : b;
+#elif defined(OIKOS_X86) && OIKOS_LANES == 4
   return V(_mm256_blendv_pd(Reals(b), Reals(a), Reals(mask)));
 #else
   return bit_cast<V>((mask & bit_cast<Ints>(a)) | (~mask & bit_cast<Ints>(b)));
@@ -249,7 +255,7 @@ inline Ints gather(const I64* from, Ints indices) { return Ints(_mm512_i64gather
 inline Ints gather(const I32* from, Ints indices) {
   return Ints(_mm512_cvtepi32_epi64(_mm512_i64gather_epi32(__m512i(indices), from, 4)));
 }
-inline Bools below(Int count) { return (1U << count) - 1; }
+inline __mmask8 below(Int count) { return (1U << count) - 1; }
 inline void store(U8* to, Ints a, Int count) { _mm512_mask_cvtepi64_storeu_epi8(to, below(count), __m512i(a)); }
 inline void store(I32* to, Ints a, Int count) { _mm512_mask_cvtepi64_storeu_epi32(to, below(count), __m512i(a)); }
 inline void store(I64* to, Ints a, Int count) { _mm512_mask_storeu_epi64(to, below(count), __m512i(a)); }
