@@ -39,6 +39,8 @@ file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md ../examples/*/README
 oikos_language_test(docs ${pages})
 add_test(NAME lang.nations
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lang/examples/nations.py $<TARGET_FILE:oikos>)
+add_test(NAME lang.wilds
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lang/examples/wilds.py $<TARGET_FILE:oikos>)
 add_test(NAME lang.codes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lang/codes.py)
 
 # Each module's page is what `oikos doc` prints.
