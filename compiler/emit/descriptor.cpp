@@ -132,8 +132,9 @@ class DescriptorPrinter {
   }
 
   static std::string print(const rt::Group& group) {
-    const auto& [table, parent, link_value, begin, end, order] = group;
-    return braces({print(table), print(parent), print(link_value), print(begin), print(end), print(order)});
+    const auto& [table, parent, link_value, begin, end, order, stale_cell, in_flow, latched] = group;
+    return braces({print(table), print(parent), print(link_value), print(begin), print(end), print(order),
+                   print(stale_cell), print(in_flow), print(latched)});
   }
 
   static std::string print(const rt::Link& link) {

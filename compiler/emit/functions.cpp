@@ -140,6 +140,8 @@ class FunctionPrinter {
     switch (instruction.op) {
       case Op::Store:
         return store(instruction, operands);
+      case Op::Prefetch:
+        return line("fetching<0>({});", address(instruction, operands));
       case Op::Variable:
         return line("[[maybe_unused]] {} {} = {};", name(instruction.type), name(value), operands[0]);
       case Op::Scratch:

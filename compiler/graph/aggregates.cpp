@@ -13,6 +13,13 @@ using model::Kind;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+/// Whether the candidates are the very rows that a loop goes through.
+bool in_id_order(const model::Model& model, const model::Expr& candidates) {
+  if (candidates.op != model::Op::Each) return false;
+  const model::Expr& value = scored_within(candidates)[0];
+  return model.lists_rows(candidates[0]) && value.op == model::Op::Local && value.index == candidates.index;
+}
+
 Nodes values_of(const Scalars& scalars) {
   Nodes values;
   for (const Scalar& scalar : scalars) values.push_back(scalar.value);
@@ -91,7 +98,7 @@ Scalars Evaluator::best(const Array& parts, const Expr& expr, const Env& env) {
         Scalars next = item.scalars;
         const NodeId mine = next[score].value;
         NodeId better = op_(Less, state[score], mine);
-        if (element.is(Kind::Row)) {
+        if (element.is(Kind::Row) && !in_id_order(model_, expr[0])) {
           const NodeId older =
               op_(Less, graph_.handle(element.index, next[0].value), graph_.handle(element.index, state[0]));
           better = op_(Or, better, op_(And, op_(Equal, state[score], mine), older));
@@ -138,20 +145,17 @@ Scalars Evaluator::pick(const Array& parts, const Expr& expr, const Env& env) {
   return maybe(present, chosen, element);
 }
 
-NodeId Evaluator::any_position(NodeId first, NodeId end, const Expr& expr, const Env& env) {
-  const Scalars ends{op_.clean(first), op_.clean(op_(Subtract, end, graph_.integer(1)))};
-  return op_.draw(Builtin::Roll, draw_key(env, expr.salt), ends, expr.span).value;
-}
-
 Scalars Evaluator::any_one(const Expr& expr, const Env& env) {
   if (expr[0].op == model::Op::Near) return Grid(*this, expr.type.core().index).any_near(expr, env);
   const Part all = array(expr[0], env)[0];
   const Source& source = all.loop->source;
   const NodeId present = op_(Less, source.first, source.end);
-  const NodeId position = any_position(source.first, source.end, expr, env);
+  const Scalars ends{op_.clean(source.first), op_.clean(op_(Subtract, source.end, graph_.integer(1)))};
+  const NodeId position = op_.draw(Builtin::Roll, draw_key(env, expr.salt), ends, expr.span).value;
   const NodeId row =
       graph_.make({source.walk == Walk::Ids ? Op::Ranked : Op::Member, ir::Scalar::Int, {position}, 0, source.subject});
-  return {{present, all.keep.fault}, {row, all.keep.fault}};
+  graph_.choices.insert(present);
+  return {{present, all.keep.fault}, {graph_.select(present, row, graph_.integer(0)), all.keep.fault}};
 }
 
 Scalars Evaluator::aggregate(const Expr& expr, const Env& env) {

@@ -10,6 +10,15 @@ namespace {
 using enum ir::Arithmetic;
 using Is = model::Op;
 
+/// The link of `... for c in cell.near(r) for m in c.members`, or -1.
+int link_to_near(const model::Model& model, const model::Expr& each) {
+  if (each[0].op != Is::Near || each[1].op != Is::Each) return -1;
+  const model::Expr& source = each[1][0];
+  if (source.op != Is::Read || model.values[source.index].role != model::Role::Many || source.operands.empty())
+    return -1;
+  return source[0].op == Is::Local && source[0].index == each.index ? model.values[source.index].target : -1;
+}
+
 }  // namespace
 
 Array Evaluator::only(Array parts, Scalar keep, const Turn& turn) {
@@ -116,6 +125,14 @@ Array Evaluator::array(const Expr& expr, const Env& env) {
       return only(array(*value.definition, there), {always.value, row.fault});
     }
     case Is::Each:
+      if (const int link = link_to_near(model_, expr); link >= 0 && !live_ && graph_.optimisations.runs) {
+        const Array pairs =
+            Grid(*this, expr[0].type.core().index).members_near(expr[0], layout_.groups().at(link), env);
+        return flat_map(pairs, env, [this, &expr](const Val& pair, const Env& inner) {
+          return array(expr[1][1],
+                       inner.with(expr.index, {{pair.scalars[0]}}).with(expr[1].index, {{pair.scalars[1]}}));
+        });
+      }
       return flat_map(array(expr[0], env), env, [this, &expr](const Val& element, const Env& inner) {
         return array(expr[1], inner.with(expr.index, element));
       });

@@ -18,19 +18,56 @@ constexpr std::int64_t max_unjournalled_writes = 16;
 }  // namespace
 
 bool CommandWriter::needs_journal(std::span<const Step> steps, std::int64_t& budget) const {
+  const auto writes = [&](model::ExprPtr target) {
+    if (target == nullptr) return false;
+    const model::Value& field = model_.values[target_root(*target).index];
+    budget -= model_.size(target->type);
+    return budget < 0 || field.role == model::Role::Param || guarded_.contains(field.entity);
+  };
   return std::ranges::any_of(steps, [&](const Step& step) {
-    if (step.action == Action::Call) {
-      --budget;
-      return budget < 0 || needs_journal(model_.exchanges[step.index].steps, budget);
+    if (step.action <= Action::Out) return false;
+    if (step.action == Action::Transfer || step.action == Action::Set)
+      return std::ranges::any_of(std::span(step.operands).subspan(1), writes);
+    if (--budget < 0) return true;
+    switch (step.action) {
+      case Action::Call:
+        return needs_journal(model_.exchanges[step.index].steps, budget);
+      case Action::Branch:
+        return needs_journal(step.body, budget) || needs_journal(step.otherwise, budget);
+      case Action::Spawn:
+        return guarded_.contains(step.index);
+      case Action::Remove:
+        return clears_guarded_;
+      default:
+        return step.action != Action::Emit;
     }
-    if (step.action != Action::Transfer && step.action != Action::Set) return step.action > Action::Out;
-    return std::ranges::any_of(std::span(step.operands).subspan(1), [&](model::ExprPtr target) {
-      if (target == nullptr) return false;
-      const model::Value& field = model_.values[target_root(*target).index];
-      budget -= model_.size(target->type);
-      return budget < 0 || field.role != model::Role::State || guarded_.contains(field.entity);
-    });
   });
+}
+
+NodeId CommandWriter::noted(rt::Service wanted, Nodes operands) {
+  if (!region_->journal && !std::exchange(region_->noted, true)) {
+    region_->undo.push_back(call_of(rt::Service::Rollback));
+    region_->finish.push_back(call_of(rt::Service::Commit));
+  }
+  return service(wanted, std::move(operands));
+}
+
+// What it leaves to be undone or finished counts afterwards only if it was taken.
+CommandWriter::Living CommandWriter::side(NodeId taken, const Steps& steps, const Env& env) {
+  const Region before = *region_;
+  Living living = evaluator_.living;
+  if (!steps.empty()) when(taken, [&] { run(steps, env); });
+  for (const auto list : {&Region::undo, &Region::ledger, &Region::finish}) {
+    Statements& all = region_->*list;
+    Statement added{Is::When, {taken}};
+    added.body.assign(all.begin() + std::ssize(before.*list), all.end());
+    if (added.body.empty()) continue;
+    if (list == &Region::undo) std::ranges::reverse(added.body);
+    all.resize((before.*list).size());
+    all.push_back(std::move(added));
+  }
+  region_->noted = before.noted;
+  return std::exchange(evaluator_.living, living);
 }
 
 CommandWriter::Region CommandWriter::region(std::span<const Step> steps, const Body& body) {
@@ -42,13 +79,12 @@ CommandWriter::Region CommandWriter::region(std::span<const Step> steps, const B
   nest(Is::Loop, {}, [&] {
     body();
     if (own.journal && !guarded_.empty()) verify();
-    if (!own.transfers.empty()) {
+    if (!own.ledger.empty())
       for_ledger([&] {
-        service(rt::Service::Begin);
-        for (const Nodes& transfer : own.transfers) service(rt::Service::Transfer, transfer);
+        *block_ = own.ledger;
         service(rt::Service::Commit);
       });
-    }
+    block_->insert(block_->end(), own.finish.begin(), own.finish.end());
     break_out();
   });
   if (own.journal) {
@@ -56,6 +92,7 @@ CommandWriter::Region CommandWriter::region(std::span<const Step> steps, const B
     when(op_(Not, is(own.outcome, Outcome::Ok)), [&] { service(rt::Service::Rollback); });
   }
   region_ = outer;
+  evaluator_.living.clear();
   return own;
 }
 
@@ -124,7 +161,7 @@ void CommandWriter::require_rows(const Val& value, const model::Type& type, Span
   NodeId removed = graph_.boolean(false);
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     if (leaves[i].kind != model::Kind::Row) continue;
-    NodeId dead = graph_.dead(leaves[i].index, value.scalars[i].value);
+    NodeId dead = evaluator_.dead(leaves[i].index, value.scalars[i].value);
     for (int above = leaves[i].presence; above >= 0; above = leaves[above].presence)
       dead = op_(And, dead, value.scalars[above].value);
     removed = op_(Or, removed, dead);
@@ -163,7 +200,11 @@ CommandWriter::Ending CommandWriter::attempt(const model::Exchange& exchange, co
   std::vector<Env> names;
   const Region main = region(steps, [&] {
     region_->asserts = true;
-    for (std::size_t i = 0; i < arguments.size(); ++i) require_rows(arguments[i], written[i]->type, written[i]->span);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const model::Type& type = written[i]->type;
+      require_rows(arguments[i], type, written[i]->span);
+      if (type.is(model::Kind::Row)) evaluator_.living[arguments[i].scalars[0].value] = type.index;
+    }
     for (const Step& step : steps) {
       region_->at_step = static_cast<int>(names.size());
       region_->asserts = step.behaviour == Behaviour::Assert;

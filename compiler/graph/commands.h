@@ -24,18 +24,21 @@ class CommandWriter {
   using Env = Environment;
   using Is = Statement::Is;
   using Body = std::function<void()>;
+  using Living = std::map<NodeId, int>;
 
   /// Steps that happen whole or not at all. They are a loop of one turn, which a step that fails leaves.
   struct Region {
     NodeId outcome, cause, step;  ///< Locals, which say how it ended.
-    /// Without it, each way out puts back the old values itself, which costs nothing when all goes well.
+    /// Without it, each way out puts back the old values itself, which costs nothing when all goes well. The runtime
+    /// then notes only what it does to rows, links and events.
     bool journal = false;
+    bool noted = false;  ///< It is sure to have noted something by now.
     int at_step = 0;
     bool asserts = false;
     const Step* explained_by = nullptr;  ///< The outermost open step that has a message,
     const Env* explained_in = nullptr;   ///< and its names.
-    Statements undo{};
-    std::vector<Nodes> transfers{};
+    Statements undo{};                   ///< Last first.
+    Statements ledger{}, finish{};       ///< For when no step has failed.
   };
   /// Who is to blame for a fault, and is credited in the ledger.
   struct Actor {
@@ -65,6 +68,7 @@ class CommandWriter {
   [[nodiscard]] std::function<bool(const Leaf&)> held_by_id() const;
   Val hold(const Val& value, const model::Type& type);
   Val hold_array(const Array& array, const model::Type& element);
+  Statement call_of(rt::Service service, Nodes operands = {});
   NodeId service(rt::Service service, Nodes operands = {});
   void nest(Is is, Nodes operands, const Body& body);
   void when(NodeId condition, const Body& body);
@@ -78,6 +82,10 @@ class CommandWriter {
   // attempts.cpp
   Region region(std::span<const Step> steps, const Body& body);
   [[nodiscard]] bool needs_journal(std::span<const Step> steps, std::int64_t& budget) const;
+  /// A service that the journal notes.
+  NodeId noted(rt::Service wanted, Nodes operands);
+  /// One side of an `if`. It gives the rows that are known to be alive after it.
+  Living side(NodeId taken, const Steps& steps, const Env& env);
   void verify();
   void leave(NodeId outcome, NodeId cause);
   void fault_at(NodeId site);
@@ -128,6 +136,8 @@ class CommandWriter {
   Operations op_;
   Evaluator evaluator_;
   std::set<int> guarded_;                 ///< The entities that have invariants.
+  std::set<int> dependants_;              ///< Those that have a link that cascades.
+  bool clears_guarded_ = false;           ///< A removal may clear a link that an invariant reads.
   std::vector<std::vector<int>> fields_;  ///< For each entity, in the order that they start.
   std::map<const Step*, std::pair<int, std::vector<int>>> messages_;  ///< A site, and the parcels that it shows.
   std::map<int, int> events_;                                         ///< A parcel for each record.

@@ -62,11 +62,12 @@ Scalars Evaluator::zero(const model::Type& type) {
 }
 
 NodeId Evaluator::draw_key(const Env& env, std::uint64_t salt) {
-  Nodes salts{graph_.cell(rt::tick_cell),
-              graph_.integer(static_cast<std::int64_t>((env.turn + Turn{salt}).salt >> 1U))};
+  Nodes salts{graph_.integer(static_cast<std::int64_t>((env.turn + Turn{salt}).salt >> 1U))};
   if (env.entity != model::world) salts.push_back(graph_.id(env.entity, env.self));
   salts.insert(salts.end(), env.turn.items.begin(), env.turn.items.end());
-  NodeId key = graph_.cell(rt::seed_cell);
+  NodeId key =
+      graph_.math(lower::MathFunction::Mix, ir::Scalar::Int, {graph_.cell(rt::seed_cell), graph_.cell(rt::tick_cell)});
+  graph_.tick_key = key;
   for (const NodeId part : salts) key = graph_.math(lower::MathFunction::Mix, ir::Scalar::Int, {key, part});
   return key;
 }
@@ -178,6 +179,7 @@ Scalars Evaluator::apply(const Expr& expr, const Env& env) {
       operands.push_back(scalars(*operand, env));
     } else {
       const NodeId left = operands[0][0].value;
+      graph_.choices.insert(left);
       operands.push_back(scalars(*operand, env.given(expr.builtin == Builtin::And ? left : op_(Not, left))));
     }
   }

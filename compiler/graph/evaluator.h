@@ -83,6 +83,11 @@ class Evaluator {
   /// So that faults are ranked afresh.
   void forget_calls() { calls_.clear(); }
 
+  /// Whether a command has removed the row.
+  NodeId dead(int table, NodeId row);
+
+  std::map<NodeId, int> living;  ///< Rows that are known not to be dead at this step, and their tables.
+
   // evaluate.cpp
   Val evaluate(const Expr& expr, const Env& env);
   Scalars scalars(const Expr& expr, const Env& env);
@@ -190,7 +195,7 @@ class Evaluator {
 
   Scalars best(const Array& parts, const Expr& expr, const Env& env);
   Scalars pick(const Array& parts, const Expr& expr, const Env& env);
-  NodeId any_position(NodeId first, NodeId end, const Expr& expr, const Env& env);
+
   Scalars any_one(const Expr& expr, const Env& env);
 
   Scalars maybe(Scalar present, Scalars value, const model::Type& type);

@@ -105,10 +105,11 @@ class Graph {
   Optimisations optimisations;
   Uses uses;
   std::vector<std::vector<double>> data;
-  std::set<NodeId> choices;     ///< The conditions of `if`s and rules, as opposed to those of faults.
-  std::vector<int> sum_groups;  ///< For each entity: the group by which all its rows are summed, or -1.
-  int searches = 0;             ///< The `solve`s that nodes are now being made for, which work them out many times.
-  bool live = false;            ///< Nodes are now being made for commands, which ask about one row at a time.
+  std::set<NodeId> choices;        ///< The conditions of `if`s and rules, as opposed to those of faults.
+  std::vector<int> sum_groups;     ///< For each entity: the group by which all its rows are summed, or -1.
+  std::optional<NodeId> tick_key;  ///< The seed and the tick. Each draw's name is mixed into it.
+  int searches = 0;                ///< The `solve`s that nodes are now being made for, which work them out many times.
+  bool live = false;               ///< Nodes are now being made for commands, which ask about one row at a time.
   bool viewing = false;         ///< And for a view. What that asks about one row is not worth a cache.
 
  private:

@@ -22,9 +22,16 @@ Grid::Grid(Evaluator& evaluator, int entity)
   sides_ = {side(grid.width), side(grid.height)};
 }
 
-// No processor divides vectors of ints. Both are below 2^30, so reals are exact enough, and the low bits of 2^52 plus
-// a number are that number.
-Grid::Pair Grid::divide(NodeId number, NodeId by) {
+// No processor divides vectors of ints. An id and a width are below 2^30, so reals are exact enough, and the low bits
+// of 2^52 plus a number are that number.
+Grid::Pair Grid::place_of(NodeId cell) {
+  const NodeId number = graph_.handle(table_, cell);
+  const NodeId by = sides_[0];
+  if (const Node& sum = graph_[number]; sum.op == Op::Compute && sum.arithmetic == Add) {
+    const Node& line = graph_[sum.operands[0]];  // It is what `cell_at` made, as a model cannot add to a row.
+    if (line.op == Op::Compute && line.arithmetic == Multiply && line.operands[1] == by)
+      return {sum.operands[1], line.operands[0]};
+  }
   constexpr double big = 0x1p52;
   const auto plus_big = [&](NodeId whole) {
     return op_(RealFromBits, op_(Or, whole, graph_.integer(std::bit_cast<std::int64_t>(big))));
@@ -40,8 +47,6 @@ Grid::Pair Grid::divide(NodeId number, NodeId by) {
 NodeId Grid::cell_at(Pair place) {
   return graph_.slot(table_, small(op_(Add, op_(Multiply, small(place[1]), sides_[0]), place[0])));
 }
-
-Grid::Pair Grid::place_of(NodeId cell) { return divide(graph_.handle(table_, cell), sides_[0]); }
 
 NodeId Grid::onto(NodeId place, NodeId side) {
   return small(graph_.select(op_(Less, place, zero_), op_(Add, place, side),
@@ -112,36 +117,73 @@ NodeId Grid::nth(const Reach& reach, NodeId position) {
   return wrap_ ? graph_.select(op_(Less, position, reach.wrapped), position, plain) : plain;
 }
 
+Part Grid::loop(NodeId first, NodeId end, std::function<Array(NodeId)> each) {
+  return {op_.clean(graph_.boolean(true)),
+          {},
+          {},
+          std::make_shared<const Loop>(Loop{{Walk::Numbers, 0, first, end}, std::move(each)})};
+}
+
 // A lane whose loop has ended stays one place past it, which for the last line would be far outside the table.
-Array Grid::near(const model::Expr& expr, const Environment& env) {
-  const Scalar cell = evaluator_.scalar(expr[0], env);
-  const Scalar radius = evaluator_.scalar(expr[1], env);
-  const auto [columns, lines] = reach(cell.value, op_(Max, radius.value, zero_));
+Array Grid::by_lines(const model::Expr& near, const Environment& env, const Line& line) {
+  const Scalar cell = evaluator_.scalar(near[0], env);
+  const Scalar radius = evaluator_.scalar(near[1], env);
+  const std::array reaches = reach(cell.value, op_(Max, radius.value, zero_));
   const NodeId wanted = evaluator_.reached(op_(LessEqual, zero_, radius.value), cell.value, env);
-  const Scalar always = op_.clean(graph_.boolean(true));
-  const auto loop = [](Scalar keep, Source source, std::function<Array(NodeId)> each) {
-    return Array{{keep, {}, {}, std::make_shared<const Loop>(Loop{source, std::move(each)})}};
-  };
-  const auto line = [=, grid = *this](NodeId down) mutable {
-    const NodeId y = grid.op_(Min, grid.nth(lines, down), grid.op_(Subtract, grid.sides_[1], grid.one_));
-    return loop(always, {Walk::Numbers, 0, grid.zero_, columns.count}, [=](NodeId across) mutable {
-      const NodeId one = grid.cell_at({grid.nth(columns, across), y});
-      return Array{{always, {0, {grid.graph_.handle(grid.table_, one)}}, {{grid.op_.clean(one)}}}};
-    });
-  };
-  return loop({always.value, op_.worst(cell.fault, radius.fault)},
-              {Walk::Numbers, 0, zero_, graph_.select(wanted, lines.count, zero_)}, line);
+  const NodeId last = op_(Subtract, sides_[1], one_);
+  Part lines = loop(zero_, graph_.select(wanted, reaches[1].count, zero_), [=, grid = *this](NodeId down) mutable {
+    return line(grid, reaches[0], grid.op_(Min, grid.nth(reaches[1], down), last));
+  });
+  lines.keep.fault = op_.worst(cell.fault, radius.fault);
+  return {lines};
+}
+
+Array Grid::near(const model::Expr& expr, const Environment& env) {
+  return by_lines(expr, env, [](Grid& grid, const Reach& columns, NodeId y) {
+    return Array{grid.loop(grid.zero_, columns.count, [=](NodeId across) mutable {
+      const NodeId cell = grid.cell_at({grid.nth(columns, across), y});
+      return Array{{grid.op_.clean(grid.graph_.boolean(true)),
+                    {0, {grid.graph_.handle(grid.table_, cell)}},
+                    {{grid.op_.clean(cell)}}}};
+    })};
+  });
+}
+
+// In the flow, the lists of neighbouring cells lie end to end. So a line takes one loop, or two if it wraps.
+Array Grid::members_near(const model::Expr& expr, int group, const Environment& env) {
+  return by_lines(expr, env, [group](Grid& grid, const Reach& columns, NodeId y) {
+    Graph& graph = grid.graph_;
+    Operations& op = grid.op_;
+    const auto member = [&graph, &op, group](NodeId position) {
+      const rt::Group& about = graph.schema.groups[group];
+      const NodeId row = graph.make({Op::Member, ir::Scalar::Int, {position}, 0, group});
+      const int column = graph.schema.link_column(group);
+      const NodeId cell = graph.load(ir::Scalar::Int, {column}, row);
+      return Array{{op.clean(graph.boolean(true)),
+                    {0, {cell, graph.id(about.table, row)}},
+                    {{op.clean(graph.slot(about.parent, cell)), op.clean(row)}}}};
+    };
+    const auto before = [&](NodeId x) { return graph.members(group, grid.cell_at({x, y})).first; };
+    const NodeId last = op(Subtract, op(Add, columns.first, columns.count), op(Add, columns.wrapped, grid.one_));
+    Array runs{grid.loop(before(columns.first), graph.members(group, grid.cell_at({last, y})).end, member)};
+    if (grid.wrap_) runs.insert(runs.begin(), grid.loop(before(grid.zero_), before(columns.wrapped), member));
+    return runs;
+  });
 }
 
 Scalars Grid::any_near(const model::Expr& expr, const Environment& env) {
   const Scalar cell = evaluator_.scalar(expr[0][0], env);
   const Scalar radius = evaluator_.scalar(expr[0][1], env);
   const auto [columns, lines] = reach(cell.value, op_(Max, radius.value, zero_));
-  const NodeId cells = small(op_(Multiply, columns.count, lines.count));
-  const Pair position = divide(evaluator_.any_position(zero_, cells, expr, env), columns.count);
+  // Each half of the key chooses along one axis. The chance of each place is right to within 2^-32.
+  const NodeId key = evaluator_.draw_key(env, expr.salt);
+  const auto any = [&](const Reach& axis, NodeId half) {
+    const NodeId fraction = op_(And, half, graph_.integer(UINT32_MAX));
+    return nth(axis, small(op_(ShiftRight, op_(Multiply, fraction, axis.count), graph_.integer(32))));
+  };
   const NodeId fault = op_.worst(cell.fault, radius.fault);
   return {{op_(LessEqual, zero_, radius.value), fault},
-          {cell_at({nth(columns, position[0]), nth(lines, position[1])}), fault}};
+          {cell_at({any(columns, key), any(lines, op_(ShiftRight, key, graph_.integer(32)))}), fault}};
 }
 
 }  // namespace oikos::graph

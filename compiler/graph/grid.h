@@ -16,6 +16,8 @@ class Grid {
   /// An Axis, a Toward or a Distance.
   Scalar measure(const model::Expr& expr, const Environment& env);
   Array near(const model::Expr& expr, const Environment& env);
+  /// The members of those cells in a group. Each element is the cell and then the member. Not for commands.
+  Array members_near(const model::Expr& expr, int group, const Environment& env);
   /// An AnyOne of a Near.
   Scalars any_near(const model::Expr& expr, const Environment& env);
 
@@ -27,8 +29,8 @@ class Grid {
     NodeId first, count, wrapped;
   };
 
-  /// The remainder and the quotient.
-  Pair divide(NodeId number, NodeId by);
+  using Line = std::function<Array(Grid& grid, const Reach& columns, NodeId y)>;
+
   NodeId cell_at(Pair place);
   Pair place_of(NodeId cell);
   NodeId small(NodeId number) { return graph_.within(number, {0, rt::max_rows}); }
@@ -37,6 +39,8 @@ class Grid {
   NodeId offset(NodeId from, NodeId to, NodeId side);
   std::array<Reach, 2> reach(NodeId cell, NodeId radius);
   NodeId nth(const Reach& reach, NodeId position);
+  Part loop(NodeId first, NodeId end, std::function<Array(NodeId)> each);
+  Array by_lines(const model::Expr& near, const Environment& env, const Line& line);
 
   Evaluator& evaluator_;
   Graph& graph_;

@@ -80,6 +80,7 @@ Layout::Layout(const model::Model& model, const model::Changes& changes, const s
     if (link < 0 || disturbs(model, changes, link)) continue;
     const int table = model.values[link].entity;
     schema_.tables[table].home = groups_[link];
+    schema_.groups[groups_[link]].in_flow = true;
     schema_.tables[table].handle_by_slot =
         schema_.add_column("handles", table, 1, rt::Element::I32, rt::Lifetime::Scratch);
     schema_.tables[table].slot_by_handle =
@@ -206,12 +207,15 @@ void Layout::add_group(int link) {
     schema_.notes[added].group = group;
     return added;
   };
-  schema_.groups.push_back({value.entity, parent, link, column(parent), column(parent), column(value.entity)});
+  schema_.groups.push_back(
+      {value.entity, parent, link, column(parent), column(parent), column(value.entity), schema_.cells++, false});
 }
 
 void Layout::add_link(int link) {
   const model::Value& value = model_.values[link];
   const auto group = groups_.find(link);
+  if (group != groups_.end())
+    schema_.groups[group->second].latched = schema_.notes[storage_[link].keys[0].column].latched;
   const rt::OnRemoval on_removal = value.cascade                   ? rt::OnRemoval::Cascade
                                    : value.type.is(Kind::Optional) ? rt::OnRemoval::Clear
                                                                    : rt::OnRemoval::Refuse;

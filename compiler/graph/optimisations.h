@@ -13,7 +13,7 @@ struct Optimisations {
   bool fuse = true;          ///< Do many values in one pass over a table, and many sums in one loop.
   bool in_place = true;      ///< Overwrite state once its last reader has run.
   bool runs = true;          ///< Go through a table one parent at a time.
-  bool prefetch = true;      ///< Fetch columns early in such a pass.
+  bool prefetch = true;      ///< Fetch columns early in such a pass, and what a rule reads through its row's links.
   bool permute = true;       ///< Look up a small bundle in a register.
   bool key_lanes = true;     ///< Sum the keys of a bundle side by side.
   bool small_groups = true;  ///< Sum the members of several parents side by side, where each has few.

@@ -15,6 +15,7 @@ struct Statement {
     Assign,       ///< (a value for each of `locals`), all at once.
     Guard,        ///< Likewise, but the last is a fault. If there is one, its local gets the site and `body` runs.
     Write,        ///< (row, value, index) to `keys`.
+    Prefetch,     ///< (row) of `keys`.
     SetCell,      ///< (cell, value); the first is a constant.
     Service,      ///< (a, b, c), whose result goes to `locals`, if there is one.
     When,         ///< (condition): `body`.

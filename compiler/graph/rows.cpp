@@ -106,7 +106,12 @@ NodeId Graph::hoisted(Node node) {
     parent = operand.operands.back();
     worthwhile |= operand.op == Op::At;
   }
-  bool has_many = false;
+  // A grid's cell is likewise read by the searches of all its neighbours.
+  const Node* slot = parent ? &(*this)[*parent] : nullptr;
+  const bool searched =
+      slot != nullptr && slot->op == Op::Slot && slot->inner() && schema.tables[slot->subject].width >= 0;
+  worthwhile |= searched && std::ranges::none_of(node.operands, [&](NodeId id) { return (*this)[id].closed(); });
+  bool has_many = searched;
   for (int group = 0; group < std::ssize(schema.groups) && parent; ++group)
     has_many |= child_of(*parent, group).has_value();
   if (!worthwhile || !has_many) return make(std::move(node));

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "compiler/graph/commands.h"
+#include "compiler/graph/prefetch.h"
 
 namespace oikos::graph {
 namespace {
@@ -60,6 +61,7 @@ Procedure CommandWriter::rule(const model::Rule& rule, const std::vector<Decisio
         });
         written = written.subspan(1 + rule.arguments[choice]);
       }
+      if (!rule.shuffled && !of_world) prefetch_linked(graph_, value.entity, row, *block_);
     });
   });
 }

@@ -23,7 +23,11 @@ CommandWriter::CommandWriter(const model::Model& model, Layout& layout, Graph& g
     const model::Value& value = model.values[index];
     if (value.role == model::Role::Invariant) guarded_.insert(value.entity);
     if (value.stored()) fields_[value.entity].push_back(index);
+    if (value.cascade) dependants_.insert(value.entity);
   }
+  clears_guarded_ = std::ranges::any_of(model.values, [&](const model::Value& value) {
+    return value.role == model::Role::Link && value.type.is(Kind::Optional) && guarded_.contains(value.entity);
+  });
 }
 
 Procedure CommandWriter::begin(std::string comment, bool script, const Body& body) {
@@ -131,11 +135,13 @@ Val CommandWriter::hold_array(const Array& array, const model::Type& element) {
   return {.array = std::make_shared<const Array>(Array{{op_.clean(graph_.boolean(true)), {}, {}, loop}})};
 }
 
-NodeId CommandWriter::service(rt::Service service, Nodes operands) {
+Statement CommandWriter::call_of(rt::Service service, Nodes operands) {
   operands.resize(3, number(0));
-  const NodeId result = local(ir::Scalar::Int);
-  block_->push_back({.is = Is::Service, .operands = std::move(operands), .locals = {result}, .service = service});
-  return result;
+  return {.is = Is::Service, .operands = std::move(operands), .locals = {local(ir::Scalar::Int)}, .service = service};
+}
+
+NodeId CommandWriter::service(rt::Service service, Nodes operands) {
+  return block_->emplace_back(call_of(service, std::move(operands))).locals[0];
 }
 
 void CommandWriter::nest(Is is, Nodes operands, const Body& body) {

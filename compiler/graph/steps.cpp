@@ -58,6 +58,7 @@ void CommandWriter::repeat(const Step& step, const Env& env) {
   const model::Expr& list = *step.operands[0];
   const model::Type& element = list.type.element();
   const auto [count, element_at] = snapshot_list(list, env);
+  evaluator_.living.clear();  // An earlier turn may have removed any.
   count_to(count, [&](NodeId position) {
     const Val item = hold(element_at(position), element);
     const bool is_row = element.is(model::Kind::Row);
@@ -106,7 +107,10 @@ void CommandWriter::perform(const Step& step, Env& env) {
       const model::Type& type = step.operands[0]->type;
       const NodeId row = snapshot(first())[0];
       require_rows({{op_.clean(row)}}, type, step.operands[0]->span);
-      const NodeId removed = service(rt::Service::Remove, {number(type.index), row});
+      const NodeId removed = noted(rt::Service::Remove, {number(type.index), row});
+      std::erase_if(evaluator_.living, [&](const auto& known) {
+        return known.second == type.index || dependants_.contains(known.second);
+      });
       return require(op_(NotEqual, removed, number(0)), step.span,
                      "a link still points at this row, or at one that would go with it");
     }
@@ -115,13 +119,14 @@ void CommandWriter::perform(const Step& step, Env& env) {
       const auto [event, fresh] = events_.try_emplace(type.index);
       if (fresh) event->second = layout_.add_parcel(model_.records[type.index].name, type, step.span);
       send(event->second, evaluator_.with_fault({storable(*step.operands[0], env), op_.no_fault}));
-      service(rt::Service::Emit, {number(event->second)});
+      noted(rt::Service::Emit, {number(event->second)});
       return;
     }
     case Action::Branch: {
       const NodeId taken = snapshot(first())[0];
-      when(taken, [&] { run(step.body, env); });
-      if (!step.otherwise.empty()) when(op_(Not, taken), [&] { run(step.otherwise, env); });
+      const Living one = side(taken, step.body, env);
+      evaluator_.living = side(op_(Not, taken), step.otherwise, env);
+      std::erase_if(evaluator_.living, [&](const auto& known) { return !one.contains(known.first); });
       return;
     }
     case Action::Repeat:

@@ -87,6 +87,11 @@ std::optional<NodeId> Evaluator::ring_index(const Keys& keys, int ahead) {
   return op_(Remainder, op_(Add, graph_.cell(rt::tick_cell), graph_.integer(ahead)), graph_.integer(keys.count));
 }
 
+NodeId Evaluator::dead(int table, NodeId row) {
+  const auto known = living.find(row);
+  return known != living.end() && known->second == table ? graph_.boolean(false) : graph_.dead(table, row);
+}
+
 // Only a command's own names can hold a removed row: no link or loop leads to one, and a view is given none.
 Scalar Evaluator::row_of(const Expr& read, const Env& env) {
   const int entity = model_.values[read.index].entity;
@@ -94,7 +99,7 @@ Scalar Evaluator::row_of(const Expr& read, const Env& env) {
   const Scalar row = scalar(read[0], env);
   const Node& node = graph_[row.value];
   if (!live_ || graph_.viewing || (node.free >> procedure_depth & 1U) == 0 || node.op == Op::Slot) return row;
-  return {row.value, op_.worst(row.fault, op_.fault_when(graph_.dead(entity, row.value), Cause::Removed, read.span))};
+  return {row.value, op_.worst(row.fault, op_.fault_when(dead(entity, row.value), Cause::Removed, read.span))};
 }
 
 Scalars Evaluator::read(const Expr& expr, const Env& env, Window window) {

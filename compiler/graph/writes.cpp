@@ -81,7 +81,7 @@ void CommandWriter::note_transfer(NodeId amount, const Spot* from, const Spot* t
   }
   const Nodes operands{number(entry->second), op_.to_bits(amount),
                        op_(Or, op_(ShiftLeft, key(from), number(32)), key(to))};
-  if (!region_->journal) return region_->transfers.push_back(operands);
+  if (!region_->journal) return region_->ledger.push_back(call_of(rt::Service::Transfer, operands));
   for_ledger([&] { service(rt::Service::Transfer, operands); });
 }
 
@@ -130,7 +130,7 @@ void CommandWriter::set_link(int link, NodeId row, const Nodes& value, Span span
   require_rows({evaluator_.with_fault({value, op_.no_fault})}, type, span);
   const NodeId handle = graph_.handle(type.core().index, value.back());
   const NodeId target = value.size() > 1 ? graph_.select(value[0], handle, number(-1)) : handle;
-  const NodeId done = service(rt::Service::SetLink, {number(layout_.link_number(link)), row, target});
+  const NodeId done = noted(rt::Service::SetLink, {number(layout_.link_number(link)), row, target});
   if (model_.values[link].acyclic)
     require(op_(NotEqual, done, number(0)), span, "this would close a loop of an `acyclic` link");
 }
@@ -159,7 +159,7 @@ void CommandWriter::spawn(const Step& step, Env& env) {
   std::vector<Nodes> given;
   given.reserve(step.operands.size());
   for (const model::ExprPtr argument : step.operands) given.push_back(storable(*argument, env));
-  const NodeId row = service(rt::Service::Spawn, {number(step.index)});
+  const NodeId row = noted(rt::Service::Spawn, {number(step.index)});
   snapshot({{row, op_.fault_when(op_(Less, row, number(0)), Cause::NoRoom, step.span)}});
   const std::size_t key_size = model_.entities[step.index].key.size();
   std::size_t key_fields = 0;

@@ -58,6 +58,10 @@ class Builder {
   Value gather(rt::Element element, Value pointer, Value indices);
   void store(rt::Element element, Value pointer, Value index, Value value, std::optional<Value> count = {});
 
+  void prefetch(rt::Element element, Value pointer, Value index) {
+    effect({Op::Prefetch, {}, {pointer, index}, 0, {}, element});
+  }
+
   Value variable(Value first);
   Value get(Value variable);
   void set(Value variable, Value value);

@@ -49,6 +49,8 @@ enum class Op : std::uint8_t {
   Store,   ///< (pointer, scalar index, value), or with a fourth operand, a scalar count in 0..lanes-1, only the first
            ///< `count` lanes; the other elements are neither read nor written.
 
+  Prefetch,  ///< (pointer, scalar index): starts to fetch that element, which need not exist.
+
   // Control. A value can be used in the rest of its block, and in the blocks within that.
   Variable,     ///< (first value)
   Get,          ///< (variable)

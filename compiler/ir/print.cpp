@@ -30,9 +30,9 @@ std::string print_constant(Scalar scalar, std::int64_t bits) {
 /// All of an instruction but its result and operands.
 std::string print_operation(const Module& module, const Instruction& instruction) {
   static constexpr auto names = std::to_array<std::string_view>(
-      {"constant", "parameter", "data",   "scratch", "compute",      "call",    "splat",  "iota",     "pack",
-       "permute",  "swap",      "first",  "any",     "load",         "gather",  "store",  "variable", "get",
-       "set",      "if",        "rarely", "loop",    "break_unless", "service", "invoke", "return"});
+      {"constant", "parameter", "data",  "scratch", "compute", "call",         "splat",   "iota",     "pack",
+       "permute",  "swap",      "first", "any",     "load",    "gather",       "store",   "prefetch", "variable",
+       "get",      "set",       "if",    "rarely",  "loop",    "break_unless", "service", "invoke",   "return"});
   static_assert(names.size() == static_cast<std::size_t>(Op::Return) + 1);
   const std::string_view op = pick(names, instruction.op);
   switch (instruction.op) {

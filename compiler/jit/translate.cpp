@@ -122,6 +122,9 @@ class FunctionWriter {
         return operations_.load(type, instruction.element, operands[0], operands[1]);
       case Op::Store:
         return operations_.store(instruction.element, operands);
+      case Op::Prefetch:
+        operations_.prefetch(instruction.element, operands, 0);
+        break;
       case Op::Variable:
         return variable(operands[0]);
       case Op::Get:

@@ -27,8 +27,8 @@ struct Branches {
   std::unordered_map<graph::NodeId, std::size_t> by_result;
 };
 
-/// Of the work behind these outputs, down to the nodes that are `given`.
+/// Of the work behind these outputs, down to the nodes that are `given`. It is outside the loops deeper than `depth`.
 Branches find_branches(const graph::Graph& graph, const graph::Nodes& outputs,
-                       const std::function<bool(graph::NodeId)>& given);
+                       const std::function<bool(graph::NodeId)>& given, int depth = 0);
 
 }  // namespace oikos::lower

@@ -74,6 +74,11 @@ Value Columns::load(Scalar type, graph::Keys keys, Rows rows, std::optional<Valu
               moves(keys.column) || graph_.schema.notes[keys.column].commanded);
 }
 
+void Columns::prefetch(graph::Keys keys, Value slot) {
+  const Value base = pointer(keys.column);
+  b_.prefetch(graph_.schema.columns[keys.column].element, base, offset(keys, slot, {}));
+}
+
 Value Columns::load_across(graph::Keys keys, Value index) {
   const ir::Type type{Scalar::Real, static_cast<std::uint8_t>(b_.width())};
   return b_.load(type, rt::Element::F64, b_.parameter(0), offset(keys, b_.integer(0), index));

@@ -32,6 +32,7 @@ class Columns {
   ir::Value load(ir::Scalar type, graph::Keys keys, Rows rows, std::optional<ir::Value> index = {});
   /// A vector of the world's `keys` and of those that follow them.
   ir::Value load_across(graph::Keys keys, ir::Value index);
+  void prefetch(graph::Keys keys, ir::Value slot);
   Write write(graph::Keys keys, Rows rows, ir::Value value, std::optional<ir::Value> index = {});
   /// options(index), where there are no more options than lanes.
   ir::Value permute(int count, const std::function<ir::Value(int)>& option, ir::Value index);

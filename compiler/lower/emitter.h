@@ -78,6 +78,7 @@ class Emitter {
   [[nodiscard]] std::optional<NodeId> tested_for_finite(NodeId condition) const;
 
   // live.cpp
+  void write_keys(const graph::Statements& statements);
   void write_statement(const graph::Statement& statement);
   void write(graph::Keys keys, Value row, Value stored, std::optional<Value> index = {});
   Value service(rt::Service service, Value a, std::optional<Value> b = {}, std::optional<Value> c = {});
@@ -93,6 +94,8 @@ class Emitter {
   Value arithmetic(const Node& node);
   /// The group whose list a Load reads, if commands may have left it out of date.
   [[nodiscard]] std::optional<int> changing_group(const Node& load) const;
+  void if_stale(int group, const std::function<void()>& body);
+  Value headcount(int group, Value parent);
   Rows rows(NodeId id);
   std::optional<Value> known_parent(NodeId id);
   Value load(const Node& node);

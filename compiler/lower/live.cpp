@@ -74,8 +74,12 @@ void Emitter::write_statement(const graph::Statement& statement) {
   std::vector<Value> values;
   Frame frame = within({graph::procedure_depth, {}, b_.boolean(true)}, [&] {
     write_loops(operands);
+    branches_ = find_branches(
+        graph_, operands, [&](NodeId id) { return find(id) != nullptr || cached(id) != nullptr; },
+        graph::procedure_depth);
     for (std::size_t i = 0; i < operands.size(); ++i)
       values.push_back(guards && i + 1 == operands.size() ? faulted(operands[i]) : value(operands[i]));
+    branches_ = {};
   });
 
   switch (statement.is) {
@@ -91,6 +95,8 @@ void Emitter::write_statement(const graph::Statement& statement) {
       return;
     case Is::Write:
       return write(statement.keys, values[0], values[1], values[2]);
+    case Is::Prefetch:
+      return columns_.prefetch(statement.keys, values[0]);
     case Is::SetCell:
       return b_.store(rt::Element::I64, b_.parameter(0), values[0], values[1]);
     case Is::Service:
@@ -118,11 +124,30 @@ void Emitter::write_usual(const graph::Procedure& procedure, int general) {
   b_.rarely(b_.compute(Not, {usual}), [&] { b_.invoke(general, b_.parameter(1), b_.parameter(2)); });
 }
 
+// The part of a draw's key that follows from the seed, the tick and its name is the same for every attempt.
+void Emitter::write_keys(const graph::Statements& statements) {
+  std::set<NodeId> seen;
+  for (const graph::Statement& statement : statements) {
+    for (Nodes open = statement.operands; !open.empty();) {
+      const NodeId id = open.back();
+      const Node& node = graph_[id];
+      open.pop_back();
+      if (!seen.insert(id).second || cached(id) != nullptr) continue;
+      if (node.op == Op::Math && node.operands[0] == graph_.tick_key) value(id);
+      std::ranges::copy(inputs_of(node), back_inserter(open));
+    }
+    write_keys(statement.body);
+  }
+}
+
 void Emitter::write_procedure(const graph::Procedure& procedure) {
   for (const NodeId local : procedure.locals) {
     variables_[local] = b_.variable(variables_.empty() ? b_.parameter(2) : b_.constant(graph_[local].type, 0));
   }
-  for (const graph::Statement& statement : procedure.body) write_statement(statement);
+  within({-1, {}, b_.boolean(true)}, [&] {
+    if (graph_.optimisations.hoist && !procedure.script) write_keys(procedure.body);
+    for (const graph::Statement& statement : procedure.body) write_statement(statement);
+  });
 }
 
 }  // namespace oikos::lower

@@ -68,15 +68,29 @@ std::optional<int> Emitter::changing_group(const Node& load) const {
   const graph::Schema& schema = graph_.schema;
   const int group = load.op == Op::Load && live_ != nullptr ? schema.notes[load.keys.column].group : -1;
   if (group < 0) return std::nullopt;
-  const bool changes = schema.churns(schema.groups[group].table) || schema.notes[schema.link_column(group)].commanded;
+  const bool changes = schema.churns(schema.groups[group].table) || schema.groups[group].latched ||
+                       schema.notes[schema.link_column(group)].commanded;
   return changes ? std::optional(group) : std::nullopt;
+}
+
+void Emitter::if_stale(int group, const std::function<void()>& body) {
+  b_.rarely(b_.compute(NotEqual, {columns_.cell(graph_.schema.groups[group].stale_cell, true), b_.integer(0)}), body);
+}
+
+// A stale list is not put right only to be counted.
+Value Emitter::headcount(int group, Value parent) {
+  const rt::Group& about = graph_.schema.groups[group];
+  const Value count = b_.variable(b_.compute(Subtract, {columns_.load(Scalar::Int, {about.end}, {parent}),
+                                                        columns_.load(Scalar::Int, {about.begin}, {parent})}));
+  if_stale(group, [&] { b_.set(count, service(rt::Service::Headcount, b_.integer(group), parent)); });
+  return b_.get(count);
 }
 
 Value Emitter::arithmetic(const Node& node) {
   const Node& first = graph_[node.operands[0]];
   const Node& last = graph_[node.operands.back()];
   if (const auto group = changing_group(first); group && node.arithmetic == Subtract && changing_group(last) == group) {
-    return service(rt::Service::Headcount, b_.integer(*group), value(first.operands[0]));
+    return headcount(*group, value(first.operands[0]));
   }
   std::vector<Value> operands;
   operands.reserve(node.operands.size());
@@ -84,7 +98,7 @@ Value Emitter::arithmetic(const Node& node) {
   if (node.op == Op::Math) return call_math(module_, b_, static_cast<MathFunction>(node.immediate), operands);
   for (std::size_t i = 0; i < operands.size() && node.type == Scalar::Int && node.arithmetic == Multiply; ++i) {
     const graph::Bounds bounds = graph_[node.operands[i]].bounds;
-    if (b_.is_vector(operands[i]) && bounds.low >= 0 && bounds.high <= UINT32_MAX)
+    if ((b_.is_vector(operands[0]) || b_.is_vector(operands[1])) && bounds.low >= 0 && bounds.high <= UINT32_MAX)
       operands[i] = narrow(b_, operands[i]);
   }
   if (node.arithmetic == Quotient || node.arithmetic == Remainder) {
@@ -147,7 +161,8 @@ Value Emitter::load(const Node& node) {
     return cache != nullptr ? from_cache(*cache, 0, node.type, row.slots)
                             : columns_.load(node.type, plan_.kept.at(node.operands[0]).keys, row, index);
   }
-  if (const auto group = changing_group(node)) service(rt::Service::Members, b_.integer(*group), row.slots);
+  if (const auto group = changing_group(node))
+    if_stale(*group, [&] { service(rt::Service::Members, b_.integer(*group), row.slots); });
   return columns_.load(node.type, node.keys, row, index);
 }
 
@@ -232,7 +247,7 @@ void Emitter::write_branch(Branch& branch) {
   variables.reserve(branch.results.size());
   for (const NodeId id : branch.results) {
     const Value zero = b_.constant(graph_[id].type, 0);
-    variables.push_back(b_.variable(frame_at(0).item.run ? b_.splat(zero) : zero));
+    variables.push_back(b_.variable(live_ == nullptr && frame_at(0).item.run ? b_.splat(zero) : zero));
   }
   b_.when(b_.any(branch.taken ? condition : b_.compute(Not, {condition})), [&] {
     within({-1, {}, frames_.back().mask}, [&] {

@@ -55,7 +55,11 @@ const Needs& NeedsCache::operator[](NodeId id) {
   }
 
   needs.work[top.table] = needs.size;
-  if (top.asks(rt::Service::Divide)) needs.work[top.subject] += rt::operations_a_claim;
+  if (top.asks(rt::Service::Divide)) {
+    needs.work[top.subject] += rt::operations_a_claim;
+    const int group = rt::Form::of(*graph_.bits(top.operands[0])).group;
+    if (group >= 0) needs.columns.push_back({graph_.schema.groups[group].order, false});
+  }
   for (const Node* loop : loops) {
     const bool blocks = graph_.schema.tables[top.table].blocks_of >= 0;
     if (loop->reduces) {

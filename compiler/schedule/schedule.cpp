@@ -107,6 +107,8 @@ class Scheduler {
       kernel.summed.insert(needs.summed.begin(), needs.summed.end());
       for (const auto& [table, operations] : needs.work) work[table] += operations;
       for (const ColumnRead& read : needs.columns) {
+        if (const int group = graph_.schema.notes[read.column].group; group >= 0)
+          graph_.schema.groups[group].in_flow = true;
         // Another row's old value is needed until its kernel has ended.
         const bool same_row = read.own_row || graph_.schema.columns[read.column].table == rt::world_table;
         read_until_[read.column] = std::max(read_until_[read.column], number + (same_row ? 0 : 1));

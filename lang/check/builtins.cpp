@@ -62,8 +62,7 @@ ExprPtr plain_rows(const model::Model& model, ExprPtr array) {
     const Expr& element = (*array)[1][0];
     if (element.op == Op::Local && element.index == array->index) array = array->operands[0];
   }
-  const bool members = array->op == Op::Read && model.values[array->index].role == Role::Many;
-  return members || array->op == Op::Rows || array->op == Op::Near ? array : nullptr;
+  return model.lists_rows(*array) ? array : nullptr;
 }
 
 }  // namespace

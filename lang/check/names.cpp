@@ -28,6 +28,8 @@ ExprPtr Checker::read(int value, ExprPtr row, Span span) {
   const Type* type = type_of(value);
   if (type == nullptr) return invalid(span);
   const model::Value& source = space_.model.values[value];
+  if (const int axis = space_.plans[value].axis; axis >= 0 && row != nullptr)
+    return make({Op::Axis, *type, span, {row}, axis});
   Expr result{Op::Read, *type, span, {}, value};
   if (row != nullptr) result.operands = {row};
   if (const ExprPtr definition = source.definition; definition != nullptr && !source.stored()) {

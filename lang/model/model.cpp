@@ -68,6 +68,11 @@ std::int64_t Model::size(const Type& type) const {
   }
 }
 
+bool Model::lists_rows(const Expr& array) const {
+  return array.op == Op::Rows || array.op == Op::Near ||
+         (array.op == Op::Read && values[array.index].role == Role::Many);
+}
+
 bool Model::in_key(int value) const { return std::ranges::count(entities[values[value].entity].key, value) > 0; }
 
 std::string Model::spell(const Type& type) const {

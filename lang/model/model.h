@@ -144,6 +144,8 @@ struct Model {
   /// scalar: the number of an array that the runtime has made.
   [[nodiscard]] std::int64_t size(const Type& type) const;
   [[nodiscard]] bool in_key(int value) const;
+  /// Whether it is all of an entity, a Near or a `many`. Each has its rows in order of id.
+  [[nodiscard]] bool lists_rows(const Expr& array) const;
   /// As it is written in a model.
   [[nodiscard]] std::string spell(const Type& type) const;
   /// With its entity, such as "Pop.money".

@@ -112,6 +112,7 @@ enum class Service : std::uint8_t {
   Answer,  ///< (array): the scalars of the view's result.
 
   // The journal. Savepoints nest, and each of the calls from Note to Count is within one and is undone with it.
+  // An outermost one need not be opened.
   Begin,     ///< Opens a savepoint.
   Commit,    ///< Closes it. Its changes now belong to the step that the outer one is at; `step_cell` is put back.
   Rollback,  ///< Closes it, and undoes its changes to fields, rows, ids, keys, events and the ledger. Likewise.
@@ -277,7 +278,12 @@ struct Group {
   std::int32_t table, parent;
   std::int32_t link_value;
   std::int32_t begin, end;  ///< Columns of the parent.
-  std::int32_t order;       ///< A column of the table, which Service::Members may make longer than the table.
+  std::int32_t order;       ///< A column of the table, which commands may make longer than the table, and move.
+  /// While this cell is 0, all lists are up to date, and a live kernel need not ask for Members or Headcount.
+  std::int32_t stale_cell = -1;
+  /// Flow kernels read it, so in a settled world its lists lie end to end, in order of their parents' slots.
+  bool in_flow = true;
+  bool latched = false;  ///< Its link has a delayed edge.
 };
 
 /// What becomes of a link when its target is removed.

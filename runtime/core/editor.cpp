@@ -45,6 +45,10 @@ std::int64_t Editor::recall(std::int32_t table, std::int64_t id) {
 }
 
 bool Editor::remove(std::int32_t table, std::int64_t slot) {
+  if (state_.links.to(table).empty()) {
+    kill({table, slot});
+    return true;
+  }
   doom_with_dependants({table, slot});
   if (survivor_holds_doomed()) {
     for (const Row row : doomed_) state_.roster.fates(row.table)[row.slot] = Fate::Live;
@@ -52,7 +56,6 @@ bool Editor::remove(std::int32_t table, std::int64_t slot) {
   }
   for (const Row row : doomed_) kill(row);
   for (const Row row : doomed_) clear_links_to(row);
-  state_.settled = false;
   return true;
 }
 
@@ -96,6 +99,7 @@ void Editor::kill(Row row) {
   state_.keys.erase(row.table, row.slot);
   state_.roster.kill(row.table, row.slot);
   journal_.add(Change::Kind::Death, row.table, 0, row.slot);
+  state_.settled = false;
 }
 
 void Editor::revive(Row row) {
@@ -107,7 +111,9 @@ void Editor::revive(Row row) {
 void Editor::clear_links_to(Row row) {
   for (LinkEnds* link : state_.links.to(row.table)) {
     if (link->on_removal != OnRemoval::Clear) continue;
-    for (const std::int32_t member : link->members.list(row.slot)) set_link(*link, member, -1);
+    // From the last, since each that leaves may close the gap.
+    const std::span<const std::int32_t> members = link->members.list(row.slot);
+    for (std::size_t at = members.size(); at-- > 0;) set_link(*link, members[at], -1);
   }
 }
 

@@ -86,6 +86,7 @@ class Journal {
   };
 
   std::size_t close() {
+    if (!is_open()) return 0;
     const Savepoint savepoint = savepoints_.back();
     savepoints_.pop_back();
     step_ = savepoint.step;

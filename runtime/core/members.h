@@ -1,7 +1,7 @@
 // The rows that point at each parent through one link: a Group, or for a link with no `many`, an index for removals.
 //
-// A change only marks the parents that it concerns, and a parent's list is put right when it is asked for. A list that
-// outgrows its place moves to the end of `order`. No other list moves until all are built afresh.
+// A short list is put right at once. A change to a long one only marks it, and it is put right when it is asked for. A
+// list that outgrows its place moves to the end of `order`. No other list moves until all are built afresh.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,11 @@ class Members {
   Members(Storage& storage, const Roster& roster, const LinkColumn& link, std::int32_t group)
       : storage_(storage), roster_(roster), link_(link), group_(group) {}
 
-  /// Lists every parent's live members, end to end in order of the parents' slots.
+  /// Lists every parent's live members.
   void build();
+  void prepare() {
+    if (!built_) build();
+  }
 
   /// Puts the order that the table's rows should lie in into its `handle_by_slot` column. This is the table's home.
   void build_home();
@@ -29,10 +32,19 @@ class Members {
   void settle(bool rows_moved);
 
   /// Links have been written without notice.
-  void forget_index() { built_ = built_ && group_ >= 0; }
+  void forget();
+  void forget_index() {
+    if (group_ < 0) forget();
+  }
 
   /// The link of the live row in `slot` went from one handle to another. -1 stands for no parent.
-  void move(std::int64_t slot, std::int64_t from, std::int64_t to);
+  void move(std::int64_t slot, std::int64_t from, std::int64_t to) {
+    if (!built_ || from == to) return;
+    changed_ = true;
+    const RowMap slot_of = storage_.slot_by_handle(link_.parent());
+    if (from >= 0) leave(static_cast<std::int32_t>(slot), slot_of(from));
+    if (to >= 0) join(static_cast<std::int32_t>(slot), slot_of(to));
+  }
 
   void add_parent(std::int64_t parent);
 
@@ -61,10 +73,18 @@ class Members {
   };
 
   [[nodiscard]] bool lie_in_order() const;
+  [[nodiscard]] bool in_flow() const { return group_ >= 0 && storage_.model().groups[group_].in_flow; }
   void sort(std::int32_t* order);
-  template <class Visit>
+  void pack();
+  void begin_afresh(std::int32_t length);
+  [[nodiscard]] bool is_short(std::int64_t parent) const;
+  void leave(std::int32_t slot, std::int64_t parent);
+  void join(std::int32_t slot, std::int64_t parent);
+  /// Tells generated code.
+  void note_stale();
+  template <bool Scattered = false, class Visit>
   void each_member(Visit visit) const;
-  Backlog& mark(std::int64_t parent_handle);
+  Backlog& mark(std::int64_t parent);
   void refresh(std::int64_t parent);
   /// Gives `order` that length at least, and `begin` and `end` a place for each parent.
   void fit(std::int64_t length);
@@ -74,10 +94,12 @@ class Members {
   const LinkColumn& link_;
   std::int32_t group_;
   bool built_ = false;
+  bool changed_ = false;  ///< Since it was built.
+  std::int64_t stale_lists_ = 0;
   std::vector<std::int32_t> begin_, end_, order_;
   std::int32_t built_length_ = 0;
   std::int64_t length_ = 0;        ///< The part of `order` that is in use.
-  std::vector<Backlog> backlogs_;  ///< By parent. Empty until something changes.
+  std::vector<Backlog> backlogs_;  ///< By parent. Empty until a long list changes.
   std::vector<Arrival> arrivals_;
   std::vector<std::int32_t> stayed_, came_;
 };

@@ -2,12 +2,23 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 namespace oikos::rt {
 namespace {
 
 constexpr std::size_t look_ahead = 4096;
+/// Where fewer rows than this lie between the dead, it is quicker to move them one at a time.
+constexpr std::int64_t short_stretch = 48;
+
+template <std::size_t Size>
+void gather(std::byte* data, std::span<const std::int32_t> live) {
+  for (std::size_t to = 0; to < live.size(); ++to) std::memmove(data + to * Size, data + live[to] * Size, Size);
+}
+
+void gather(Strip strip, std::span<const std::int32_t> live) {
+  const std::size_t size = size_of(strip.element);
+  size == 1 ? gather<1>(strip.data, live) : size == 4 ? gather<4>(strip.data, live) : gather<8>(strip.data, live);
+}
 
 }  // namespace
 
@@ -27,12 +38,18 @@ void Settler::settle() {
 }
 
 void Settler::compact(std::int32_t table) {
-  find_stretches(table);
-  renumber(table);
+  const std::int64_t rows = state_.storage.rows(table);
+  const bool scattered = state_.roster.dead_rows(table) * short_stretch > rows;
+  const bool named = !state_.links.to(table).empty() || state_.model.tables[table].key.count > 0;
+  if (scattered || named) state_.roster.list_live(table);
+  const std::span<const std::int32_t> live(state_.storage.array<std::int32_t>(state_.model.tables[table].live), rows);
+  if (!scattered) find_stretches(table);
+  if (named) renumber(table, live);
   const Strip ids = state_.roster.spell_out_ids(table);
   const std::span<const Location> fields = state_.storage.fields(table);
-  runner_.share(std::ssize(fields) + 1, state_.storage.rows(table), [&](std::int32_t job) {
-    move_stretches(job < std::ssize(fields) ? state_.storage.strip(fields[job]) : ids);
+  runner_.share(std::ssize(fields) + 1, rows, [&](std::int32_t job) {
+    const Strip strip = job < std::ssize(fields) ? state_.storage.strip(fields[job]) : ids;
+    scattered ? gather(strip, live) : move_stretches(strip);
   });
 }
 
@@ -61,13 +78,10 @@ void Settler::move_stretches(Strip strip) const {
   }
 }
 
-void Settler::renumber(std::int32_t table) {
-  if (state_.links.to(table).empty() && state_.model.tables[table].key.count == 0) return;
+void Settler::renumber(std::int32_t table, std::span<const std::int32_t> live) {
   // Nothing live points at a dead row, so any handle will do for one.
   new_handles_.assign(state_.roster.slots(table), 0);
-  for (const auto [from, to, count] : stretches_) {
-    std::iota(new_handles_.begin() + from, new_handles_.begin() + from + count, to);
-  }
+  for (std::int32_t handle = 0; const std::int32_t old : live) new_handles_[old] = handle++;
   for (const LinkEnds* link : state_.links.to(table)) {
     link->column.renumber(state_.roster.slots(link->column.table()), new_handles_);
   }

@@ -24,7 +24,7 @@ class Settler {
   void compact(std::int32_t table);
   void find_stretches(std::int32_t table);
   void move_stretches(Strip strip) const;
-  void renumber(std::int32_t table);
+  void renumber(std::int32_t table, std::span<const std::int32_t> live);
 
   State& state_;
   Runner& runner_;

@@ -131,6 +131,9 @@ void World::run_ticks(std::int64_t ticks) {
   if (!std::exchange(primed_, true)) run_phase(model().prime);
   if (model().rules.count > 0 || model().invariants.count > 0) {
     for (; ticks > 0 && faults_.count == 0; --ticks) run_whole_tick();
+    // A view should cost only what it reads.
+    for (std::int32_t group = 0; model().views.count > 0 && group < model().groups.count; ++group)
+      state_.links.group(group).prepare();
     return;
   }
 
@@ -149,7 +152,16 @@ void World::run_ticks(std::int64_t ticks) {
 
 void World::run_whole_tick() {
   settle();
-  run_phase(model().tick);
+  for (const Step& step : model().tick) {
+    if (step.action != Action::Group) {
+      run_step(step);
+      continue;
+    }
+    // The rules may not read it, or may change it before they do.
+    state_.links.group(step.subject).forget();
+    state_.settled = false;
+  }
+  collect_faults();
   drop_caches();
   run_phase(model().invariants);
   actor_.run_rules();
