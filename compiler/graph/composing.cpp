@@ -19,8 +19,8 @@ NodeId Evaluator::if_reached(NodeId chain, const Env& env) {
   return graph_.select(reached(env), chain, graph_.integer(0));
 }
 
-NodeId Evaluator::compose(Service service, NodeId a, std::optional<NodeId> b, rt::Tag tag) {
-  return graph_.ask(service, 0, {a, b.value_or(a), graph_.integer(tag.bits())});
+NodeId Evaluator::compose(Service service, NodeId a, std::optional<NodeId> b, std::int64_t tag) {
+  return graph_.ask(service, 0, {a, b.value_or(a), graph_.integer(tag)});
 }
 
 Scalar Evaluator::format(const Expr& expr, const Env& env) {
@@ -28,7 +28,8 @@ Scalar Evaluator::format(const Expr& expr, const Env& env) {
   NodeId fault = op_.no_fault;
   for (const model::ExprPtr piece : expr.operands) {
     const Scalar shown = scalar(*piece, env);
-    chain = compose(Service::Append, chain, op_.to_bits(shown.value), tag_of(piece->type.kind, piece->type.index));
+    chain =
+        compose(Service::Append, chain, op_.to_bits(shown.value), tag_of(piece->type.kind, piece->type.index).bits());
     fault = op_.worst(fault, shown.fault);
   }
   return {compose(Service::Spell, chain), fault};

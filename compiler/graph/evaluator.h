@@ -178,7 +178,7 @@ class Evaluator {
   NodeId reached(const Env& env);
   /// That chain where `env` is reached, and elsewhere one that makes nothing.
   NodeId if_reached(NodeId chain, const Env& env);
-  NodeId compose(rt::Service service, NodeId a, std::optional<NodeId> b = {}, rt::Tag tag = {});
+  NodeId compose(rt::Service service, NodeId a, std::optional<NodeId> b = {}, std::int64_t tag = 0);
   Scalar format(const Expr& expr, const Env& env);
   Scalars finite(Scalars value, const model::Type& type, Span span);
   [[nodiscard]] bool held_by_id(const Leaf& leaf) const;

@@ -137,7 +137,8 @@ Value Emitter::ask(const Node& node) {
   if (node.operands.size() == 3) {
     const Value a = value(node.operands[0]);
     const Value b = value(node.operands[1]);
-    if (wanted >= rt::Service::Append && wanted <= rt::Service::Item)
+    // Most texts are not wanted. An array has too many scalars to test before each.
+    if (wanted == rt::Service::Spell || (wanted == rt::Service::Append && graph_.bits(node.operands[2]) != 0))
       return b_.service(wanted, b_.compute(NotEqual, {a, b_.integer(0)}), a, b, value(node.operands[2]));
     return wanted == rt::Service::Reserve ? reserve(a, b) : service(wanted, a, b, value(node.operands[2]));
   }
