@@ -110,7 +110,7 @@ class Graph {
   std::optional<NodeId> tick_key;  ///< The seed and the tick. Each draw's name is mixed into it.
   int searches = 0;                ///< The `solve`s that nodes are now being made for, which work them out many times.
   bool live = false;               ///< Nodes are now being made for commands, which ask about one row at a time.
-  bool viewing = false;         ///< And for a view. What that asks about one row is not worth a cache.
+  bool viewing = false;            ///< And for a view. What that asks about one row is not worth a cache.
 
  private:
   void derive(Node& node) const;
