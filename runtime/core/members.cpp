@@ -8,6 +8,18 @@ namespace {
 
 constexpr std::int32_t short_list = 8;
 
+/// These arrays are read all over, so they too are quicker in huge pages.
+void lengthen(std::vector<std::int32_t>& array, std::size_t size) {
+  if (size > array.capacity()) {
+    std::vector<std::int32_t> longer;
+    longer.reserve(2 * size);
+    prefer_huge_pages(longer.data(), (size + size / 2) * sizeof(std::int32_t));
+    longer.assign(array.begin(), array.end());
+    array.swap(longer);
+  }
+  if (size > array.size()) array.resize(size);
+}
+
 }  // namespace
 
 /// Calls `visit(slot, parent's slot)` in order of id. With `Scattered`, it fetches the parents' places early.
@@ -220,9 +232,9 @@ void Members::refresh(std::int64_t parent) {
 }
 
 void Members::fit(std::int64_t length) {
-  if (std::ssize(order_) < length + max_lanes) order_.resize(length + max_lanes);
-  begin_.resize(storage_.stride(link_.parent()));
-  end_.resize(begin_.size());
+  lengthen(order_, length + max_lanes);
+  lengthen(begin_, storage_.stride(link_.parent()));
+  lengthen(end_, begin_.size());
   if (!backlogs_.empty()) backlogs_.resize(begin_.size());
   if (group_ < 0) return;
   const Descriptor& model = storage_.model();
