@@ -168,6 +168,8 @@ Scalars Evaluator::aggregate(const Expr& expr, const Env& env) {
                               inner.with(expr.index, {with_fault({state, op_.no_fault})}).with(expr.index + 1, item));
              }));
   }
+  if (expr.builtin == Builtin::Count && expr[0].op == model::Op::Near)
+    return {Grid(*this, expr[0].type.core().index).count_near(expr[0], env)};
   const Array parts = array(expr[0], env);
   const model::Type& element = expr[0].type.element();
   switch (expr.builtin) {

@@ -179,7 +179,7 @@ Scalars Divisions::among_rows() {
 
 // ---- Over the keys of a bundle, or the elements of an array
 
-Scalars Divisions::among_few(Scalar amount, const Scalars& wants, const Scalars& priorities) {
+Scalars Divisions::ration_in_graph(Scalar amount, const Scalars& wants, const Scalars& priorities) {
   const NodeId zero = graph_.real(0);
   const auto total_where = [&](const std::function<NodeId(std::size_t)>& counts) {
     NodeId total = graph_.select(counts(0), wants[0].value, zero);
@@ -226,7 +226,7 @@ Scalars Divisions::over_keys() {
     }
     Scalars parts;
     if (form_.real && priorities.size() <= max_compared_keys) {
-      parts = among_few(amounts_[key], wants, priorities);
+      parts = ration_in_graph(amounts_[key], wants, priorities);
     } else {
       const List list = evaluator_.make_list(rt::Service::Apportion, form_, [&](NodeId empty, NodeId& index) -> Scalar {
         index = evaluator_.write_cells(empty, index, static_cast<int>(cells.size()), cells);

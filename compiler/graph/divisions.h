@@ -40,7 +40,7 @@ class Divisions {
   [[nodiscard]] bool follows_only(NodeId value, NodeId parent) const;
   Scalar total_of(const Lot& lot, NodeId want);
   [[nodiscard]] Scalar want_of(const Scalars& element, std::size_t key) const;
-  Scalars among_few(Scalar amount, const Scalars& wants, const Scalars& priorities);
+  Scalars ration_in_graph(Scalar amount, const Scalars& wants, const Scalars& priorities);
 
   Evaluator& evaluator_;
   Operations& op_;

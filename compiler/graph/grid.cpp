@@ -96,11 +96,12 @@ Scalar Grid::measure(const model::Expr& expr, const Environment& env) {
   return {expr.op == Is::Toward ? cell_at(from) : small(distance), op_.worst(cell.fault, other.fault)};
 }
 
-// The radius is not negative.
-std::array<Grid::Reach, 2> Grid::reach(NodeId cell, NodeId radius) {
-  const Pair place = place_of(cell);
+Grid::Window Grid::window(const model::Expr& near, const Environment& env) {
+  const Scalar cell = evaluator_.scalar(near[0], env);
+  const Scalar radius = evaluator_.scalar(near[1], env);
+  const Pair place = place_of(cell.value);
   const auto along = [&](NodeId at, NodeId side) -> Reach {
-    const NodeId r = small(op_(Min, radius, side));
+    const NodeId r = small(op_(Min, op_(Max, radius.value, zero_), side));
     if (!wrap_) {
       const NodeId first = op_(Max, op_(Subtract, at, r), zero_);
       return {first, small(op_(Subtract, op_(Min, op_(Add, at, op_(Add, r, one_)), side), first)), zero_};
@@ -109,7 +110,8 @@ std::array<Grid::Reach, 2> Grid::reach(NodeId cell, NodeId radius) {
     const NodeId first = onto(op_(Subtract, at, r), side);
     return {first, count, op_(Max, op_(Subtract, op_(Add, first, count), side), zero_)};
   };
-  return {along(place[0], sides_[0]), along(place[1], sides_[1])};
+  const Scalar any{op_(LessEqual, zero_, radius.value), op_.worst(cell.fault, radius.fault)};
+  return {cell.value, any, along(place[0], sides_[0]), along(place[1], sides_[1])};
 }
 
 NodeId Grid::nth(const Reach& reach, NodeId position) {
@@ -126,15 +128,13 @@ Part Grid::loop(NodeId first, NodeId end, std::function<Array(NodeId)> each) {
 
 // A lane whose loop has ended stays one place past it, which for the last line would be far outside the table.
 Array Grid::by_lines(const model::Expr& near, const Environment& env, const Line& line) {
-  const Scalar cell = evaluator_.scalar(near[0], env);
-  const Scalar radius = evaluator_.scalar(near[1], env);
-  const std::array reaches = reach(cell.value, op_(Max, radius.value, zero_));
-  const NodeId wanted = evaluator_.reached(op_(LessEqual, zero_, radius.value), cell.value, env);
+  const Window cells = window(near, env);
+  const NodeId wanted = evaluator_.reached(cells.any.value, cells.cell, env);
   const NodeId last = op_(Subtract, sides_[1], one_);
-  Part lines = loop(zero_, graph_.select(wanted, reaches[1].count, zero_), [=, grid = *this](NodeId down) mutable {
-    return line(grid, reaches[0], grid.op_(Min, grid.nth(reaches[1], down), last));
+  Part lines = loop(zero_, graph_.select(wanted, cells.lines.count, zero_), [=, grid = *this](NodeId down) mutable {
+    return line(grid, cells.columns, grid.op_(Min, grid.nth(cells.lines, down), last));
   });
-  lines.keep.fault = op_.worst(cell.fault, radius.fault);
+  lines.keep.fault = cells.any.fault;
   return {lines};
 }
 
@@ -171,19 +171,21 @@ Array Grid::members_near(const model::Expr& expr, int group, const Environment& 
   });
 }
 
+Scalar Grid::count_near(const model::Expr& expr, const Environment& env) {
+  const Window cells = window(expr, env);
+  return op_.choose(cells.any, op_.clean(op_(Multiply, cells.columns.count, cells.lines.count)), op_.clean(zero_));
+}
+
 Scalars Grid::any_near(const model::Expr& expr, const Environment& env) {
-  const Scalar cell = evaluator_.scalar(expr[0][0], env);
-  const Scalar radius = evaluator_.scalar(expr[0][1], env);
-  const auto [columns, lines] = reach(cell.value, op_(Max, radius.value, zero_));
+  const Window cells = window(expr[0], env);
   // Each half of the key chooses along one axis. The chance of each place is right to within 2^-32.
   const NodeId key = evaluator_.draw_key(env, expr.salt);
   const auto any = [&](const Reach& axis, NodeId half) {
     const NodeId fraction = op_(And, half, graph_.integer(UINT32_MAX));
     return nth(axis, small(op_(ShiftRight, op_(Multiply, fraction, axis.count), graph_.integer(32))));
   };
-  const NodeId fault = op_.worst(cell.fault, radius.fault);
-  return {{op_(LessEqual, zero_, radius.value), fault},
-          {cell_at({any(columns, key), any(lines, op_(ShiftRight, key, graph_.integer(32)))}), fault}};
+  const NodeId cell = cell_at({any(cells.columns, key), any(cells.lines, op_(ShiftRight, key, graph_.integer(32)))});
+  return {cells.any, {cell, cells.any.fault}};
 }
 
 }  // namespace oikos::graph

@@ -18,6 +18,7 @@ class Grid {
   Array near(const model::Expr& expr, const Environment& env);
   /// The members of those cells in a group. Each element is the cell and then the member. Not for commands.
   Array members_near(const model::Expr& expr, int group, const Environment& env);
+  Scalar count_near(const model::Expr& expr, const Environment& env);
   /// An AnyOne of a Near.
   Scalars any_near(const model::Expr& expr, const Environment& env);
 
@@ -29,6 +30,13 @@ class Grid {
     NodeId first, count, wrapped;
   };
 
+  /// The cells of a Near.
+  struct Window {
+    NodeId cell;
+    Scalar any;  ///< Unless the radius is negative.
+    Reach columns, lines;
+  };
+
   using Line = std::function<Array(Grid& grid, const Reach& columns, NodeId y)>;
 
   NodeId cell_at(Pair place);
@@ -37,7 +45,7 @@ class Grid {
   /// On a torus, for a place that is less than one side outside it.
   NodeId onto(NodeId place, NodeId side);
   NodeId offset(NodeId from, NodeId to, NodeId side);
-  std::array<Reach, 2> reach(NodeId cell, NodeId radius);
+  Window window(const model::Expr& near, const Environment& env);
   NodeId nth(const Reach& reach, NodeId position);
   Part loop(NodeId first, NodeId end, std::function<Array(NodeId)> each);
   Array by_lines(const model::Expr& near, const Environment& env, const Line& line);

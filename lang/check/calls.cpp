@@ -233,6 +233,9 @@ ExprPtr Checker::call(const ast::Call& node, Span span, Hint hint) {
   } else if (symbol != nullptr) {
     error(Code::WrongKind, name.span, fmt::format("`{}` is {}, not a function", name.text, describe(symbol->is)))
         .hint(symbol->is == Is::NodeKind ? fmt::format("make an instance with `node name = {}(...)`", name.text) : "");
+  } else if (name.text == "near" || name.text == "toward" || name.text == "distance") {
+    error(Code::UnknownName, name.span, fmt::format("unknown function `{}`", name.text))
+        .hint(fmt::format("it is asked of a grid's cell, as in `cell.{0}(...)` or `self.{0}(...)`", name.text));
   } else {
     std::vector<std::string> names = builtin_names();
     for (const Is is : {Is::Function, Is::Curve, Is::Record})

@@ -62,11 +62,12 @@ void report(Workspace& space, const std::vector<Step>& cycle, bool flow) {
     diagnostic.label(cycle[step].span, fmt::format("{}. `{}` reads `{}`", step + 1, name(step), name(step + 1)));
   }
   const int entity = space.current_entity;
-  if (flow && std::ranges::any_of(space.model.values,
-                                  [&](const model::Value& value) { return value.acyclic && value.entity == entity; })) {
+  if (std::ranges::any_of(space.model.values,
+                          [&](const model::Value& value) { return value.acyclic && value.entity == entity; })) {
     diagnostic.hint(
-        "a value may read itself in the rows above its own along one `acyclic` link, or in those below, but not both; "
-        "otherwise use a delayed edge (`~>`)");
+        flow ? "a value may read itself in the rows above its own along one `acyclic` link, or in those below, but not "
+               "both; otherwise use a delayed edge (`~>`)"
+             : "only a `let` or an `out` may read itself along an `acyclic` link, but a start value may read that");
     return;
   }
   diagnostic.hint(flow ? "break the cycle with a delayed edge (`~>`), or find the values that agree with `solve`"

@@ -41,10 +41,11 @@ bool Checker::compose(ExprPtr expr, const ast::Call* call) {
   if (call != nullptr) {
     error(code, call->callee.span,
           fmt::format("`{}` cannot be called here: only a view can {}", call->callee.text, deed))
-        .label(expr->span, "it does so here");
+        .label(expr->span, "it does so here")
+        .hint(is_text ? "for a plain brace, write `\\{`" : "");
   } else {
     error(code, expr->span, fmt::format("only a view can {}", deed))
-        .hint(is_text ? "for a plain brace, write `\\{`" : "aggregate it, or go through it with another `for`");
+        .hint("aggregate it, or go through it with another `for`");
   }
   return false;
 }
@@ -61,8 +62,12 @@ ExprPtr Checker::shown(ExprPtr value) {
 }
 
 ExprPtr Checker::interpolate(const ast::Interpolation& node, Span span) {
+  if (!footprint_.may_compose) return literal({Kind::Text}, space_.intern(node.plain.value), span);
+  if (node.mistake) {
+    error(node.mistake->code, node.mistake->span, node.mistake->message).hint("for a plain brace, write `\\{`");
+    return invalid(span);
+  }
   Expr text{Op::Format, {Kind::Text}, span};
-  if (make(text)->failed()) return invalid(span);
   for (const ast::MessagePiece& piece : node.pieces) {
     if (!piece.text.empty()) text.operands.push_back(literal({Kind::Text}, space_.intern(piece.text), span));
     if (piece.value) text.operands.push_back(shown(expression(*piece.value)));

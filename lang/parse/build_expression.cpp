@@ -288,9 +288,14 @@ Operand build_can(Syntax can) {
 
 Operand build_text_value(Syntax text) {
   Parent parent;
-  ast::Message pieces = build_pieces(text, [&](Syntax hole) { return parent.adopt(hole); });
-  if (!pieces.empty() && pieces[0].value) return parent.finish(text.span(), ast::Interpolation{std::move(pieces)});
-  return parent.finish(text.span(), ast::Text{pieces.empty() ? "" : std::move(pieces[0].text)});
+  ast::Interpolation node{{build_text(text).text}};
+  try {
+    node.pieces = build_pieces(text, [&](Syntax hole) { return parent.adopt(hole); });
+    if (node.pieces.empty() || !node.pieces[0].value) return parent.finish(text.span(), std::move(node.plain));
+  } catch (const SyntaxError& error) {
+    node.mistake = std::make_shared<const Diagnostic>(error.diagnostic);
+  }
+  return parent.finish(text.span(), std::move(node));
 }
 
 Operand build_leaf(Syntax leaf) {

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "lang/diag/diagnostic.h"
 #include "lang/source/source.h"
 #include "lang/syntax/operators.h"
 
@@ -173,9 +174,11 @@ struct MessagePiece {
 };
 using Message = std::vector<MessagePiece>;
 
-/// A text that has a `{...}`.
+/// A text that has a `{...}`. Only some places put values into it.
 struct Interpolation {
-  Message pieces;
+  Text plain;
+  Message pieces{};
+  std::shared_ptr<const Diagnostic> mistake{};  ///< Why it has no pieces.
 };
 
 struct Expr {

@@ -111,7 +111,7 @@ class Printer {
     escape(e.value, "\"\\{");
     put("\"");
   }
-  void put(const Interpolation& e) { put(e.pieces); }
+  void put(const Interpolation& e) { e.mistake ? put(e.plain) : put(e.pieces); }
   void put(const Unary& e) { write("(", spelling(e.op), e.op == UnaryOp::Not ? " " : "", e.operand, ")"); }
   void put(const Binary& e) { write("(", e.left, " ", spelling(e.op), " ", e.right, ")"); }
   void put(const Cast& e) { write("(", e.operand, " as ", e.type, ")"); }

@@ -10,7 +10,7 @@
 namespace oikos::rt {
 namespace {
 
-constexpr std::size_t few = 8;
+constexpr std::size_t most_counted = 8;
 
 /// Scales real weights by one power of two to ints, which is exact but for what lies below 2^-62 of the greatest.
 void make_whole(std::span<Claim> claims) {
@@ -98,12 +98,12 @@ void Apportioner::pro_rata(double amount, double total, std::span<Claim> claims)
 }
 
 // Each claim counts those that come before it for a leftover, which takes no branch.
-void Apportioner::among_few(std::uint64_t amount, std::uint64_t total, std::span<Claim> claims) {
-  std::array<std::uint64_t, few> ranks{};
+void Apportioner::by_counting(std::uint64_t amount, std::uint64_t total, std::span<Claim> claims) {
+  std::array<std::uint64_t, most_counted> ranks{};
   std::uint64_t left = amount;
   for (std::size_t i = 0; i < claims.size(); ++i) {
     const std::uint64_t product = amount * claims[i].want;
-    ranks[i] = product % total * few + (few - 1 - i);
+    ranks[i] = product % total * most_counted + (most_counted - 1 - i);
     left -= claims[i].want = static_cast<std::int64_t>(product / total);
   }
   for (std::size_t i = 0; i < claims.size(); ++i) {
@@ -143,8 +143,8 @@ void Apportioner::among_many(std::uint64_t amount, Whole total, std::span<Claim>
 void Apportioner::pro_rata(std::int64_t amount, Wide total, std::span<Claim> claims) {
   const bool narrow = total >> 60U == 0 && total * static_cast<std::uint64_t>(amount) >> 64U == 0;
   if (!narrow) return among_many(amount, total, claims);
-  claims.size() <= few ? among_few(amount, static_cast<std::uint64_t>(total), claims)
-                       : among_many(amount, static_cast<std::uint64_t>(total), claims);
+  claims.size() <= most_counted ? by_counting(amount, static_cast<std::uint64_t>(total), claims)
+                                : among_many(amount, static_cast<std::uint64_t>(total), claims);
 }
 
 }  // namespace oikos::rt

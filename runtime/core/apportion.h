@@ -40,7 +40,7 @@ class Apportioner {
 
   template <class Whole>
   void among_many(std::uint64_t amount, Whole total, std::span<Claim> claims);
-  static void among_few(std::uint64_t amount, std::uint64_t total, std::span<Claim> claims);
+  static void by_counting(std::uint64_t amount, std::uint64_t total, std::span<Claim> claims);
 
   std::vector<Claim> open_;
   std::tuple<std::vector<std::uint64_t>, std::vector<Wide>> remainders_;

@@ -19,8 +19,8 @@ std::vector<BadCell> misplaced_rows(GridSides sides, const TableInput& given) {
   std::unordered_map<std::int64_t, std::int64_t> rows(given.rows);
   for (std::int64_t row = 0; row < given.rows; ++row) {
     const auto [x, y] = (*given.places)[row];
-    if (const bool across = x >= 0 && x < sides.width; !across || y < 0 || y >= sides.height) {
-      bad.push_back({BadCell::Cause::OffGrid, given.table, 0, across ? 1 : 0, row});
+    if (!sides.holds({x, y})) {
+      bad.push_back({BadCell::Cause::OffGrid, given.table, 0, sides.holds({x, 0}) ? 1 : 0, row});
     } else if (const auto [first, fresh] = rows.try_emplace(sides.id({x, y}), row); !fresh) {
       bad.push_back({BadCell::Cause::SamePlace, given.table, 0, 0, row, first->second});
     }

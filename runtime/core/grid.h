@@ -14,6 +14,9 @@ struct GridSides {
   std::int64_t width, height;
 
   [[nodiscard]] bool sound() const { return width >= 1 && height >= 1 && width <= max_rows / height; }
+  [[nodiscard]] bool holds(std::array<std::int64_t, 2> place) const {
+    return place[0] >= 0 && place[0] < width && place[1] >= 0 && place[1] < height;
+  }
   [[nodiscard]] std::int64_t id(std::array<std::int64_t, 2> place) const { return place[1] * width + place[0]; }
 };
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/core/grid.h"
 #include "runtime/core/key_names.h"
 #include "runtime/core/speller.h"
 
@@ -103,6 +104,12 @@ std::int64_t Keys::find(std::int32_t table, KeyPair key) const {
 }
 
 std::int64_t Keys::find_key(std::int32_t table, std::string_view name) const {
+  if (storage_.model().tables[table].width >= 0) {
+    const std::vector<std::string> words = split_words(name);
+    const GridSides sides = sides_of(storage_, table);
+    const std::array place{whole_number(words.front()).value_or(-1), whole_number(words.back()).value_or(-1)};
+    return words.size() == 2 && sides.holds(place) ? sides.id(place) : -1;
+  }
   const std::vector<std::int64_t> numbers = read_name(table, name);
   std::span words(numbers);
   return words.empty() ? -1 : find_words(table, words);

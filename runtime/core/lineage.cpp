@@ -19,7 +19,7 @@ auto step_up(const State& state, const LinkEnds& link) {
 }  // namespace
 
 bool closes_loop(const State& state, LinkEnds& link, std::int64_t slot, std::int64_t target) {
-  if (target < 0) return false;
+  if (target < 0 || target == link.column.get(slot)) return false;
   const auto above = step_up(state, link);
   std::int64_t row = state.storage.slot_by_handle(link.column.table())(target);
   // A row with nobody below it needs no climb, so a chain can grow at its foot in linear time.
@@ -64,7 +64,7 @@ std::int64_t Lineage::trace(const State& state, Descent descent, std::int64_t sl
   LinkEnds& link = state.links[descent.link];
   auto* const order = state.storage.array<std::int64_t>(descent.column);
   auto* const versions = state.storage.strip({descent.column, 1}).as<std::int64_t>();
-  
+
   std::int64_t count = 0;
   const auto need = [&](std::int64_t row) {
     if (row >= 0 && std::exchange(versions[row], version) != version) order[count++] = row;

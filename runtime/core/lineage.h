@@ -31,7 +31,6 @@ class Lineage {
 
   std::vector<Mark> marks_;
   std::vector<std::int32_t> path_;
-  
 };
 
 }  // namespace oikos::rt

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
 
 #include "runtime/core/given.h"
+#include "runtime/core/grid.h"
 #include "runtime/core/key_names.h"
 #include "runtime/sim/data/file.h"
 #include "runtime/sim/data/scalar.h"
@@ -122,6 +124,33 @@ std::vector<std::int64_t> match_rows(const rt::Descriptor& model, const RowNamer
   return matches;
 }
 
+/// Likewise for a grid, whose cells go by their place. The save's sides may not be those that the file is for.
+std::vector<std::int64_t> match_cells(const rt::Descriptor& model, const rt::Input& input, const rt::TableInput& saved,
+                                      const TableFile& source, const rt::TableInput& file) {
+  const rt::Table& grid = model.tables[saved.table];
+  const std::vector<rt::InputColumn>& world = rt::find_input(input, rt::world_table)->columns;
+  const auto side = std::ranges::find(world, grid.width, &rt::InputColumn::value);
+  const std::int64_t width = side != world.end() ? side->cells[0].integer : 0;
+  if (file.places ? width < 1 : file.rows != saved.rows) {
+    throw Failure(
+        ExitStatus::BadInput,
+        {{"the rows of " + quote(grid.data.path) + " cannot be matched with the saved cells of " + quote(grid.name),
+          {excerpt_of(grid.place)},
+          file.places ? "the save is from before it was a grid; load and save it once without the new fields"
+                      : "the save has another size, so give the file the columns `x` and `y`"}});
+  }
+  std::vector<std::int64_t> matches(saved.rows, -1);
+  if (!file.places) std::iota(matches.begin(), matches.end(), 0);
+  for (std::int64_t row = 0; file.places && row < file.rows; ++row) {
+    const rt::GridSides sides{width, saved.rows / width};
+    if (!sides.holds((*file.places)[row])) continue;
+    const std::int64_t first = std::exchange(matches[sides.id((*file.places)[row])], row);
+    const rt::BadCell twice{rt::BadCell::Cause::SamePlace, file.table, 0, 0, row, first};
+    if (first >= 0) throw Failure(ExitStatus::BadInput, explain_cells(model, source, {&twice, 1}, {}));
+  }
+  return matches;
+}
+
 /// Turns a file's links to saved rows into handles. One whose target has been removed since is then not given.
 /// Links to a new entity, or by a new key, are left for the start to resolve.
 void resolve_links(const rt::Descriptor& model, const rt::Input& saved, rt::InputColumn& links) {
@@ -174,7 +203,9 @@ void fill_gaps(const rt::Descriptor& model, const rt::Input& saved, rt::TableInp
   for (rt::InputColumn& column : file.columns) {
     if (model.values[column.value].parts[column.part].kind == rt::Kind::Row) resolve_links(model, saved, column);
   }
-  const std::vector<std::int64_t> rows = match_rows(model, RowNamer(model, saved), table, source, file);
+  const std::vector<std::int64_t> rows = model.tables[table.table].width >= 0
+                                             ? match_cells(model, saved, table, source, file)
+                                             : match_rows(model, RowNamer(model, saved), table, source, file);
   for (const rt::InputColumn& from : file.columns) {
     const auto gap = gaps.find({from.value, from.part});
     if (gap == gaps.end()) continue;

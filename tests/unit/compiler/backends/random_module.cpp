@@ -212,6 +212,7 @@ class KernelMaker {
       case ir::Op::Load:
         return input(move.element, vector);
       case ir::Op::Gather:
+        b_.prefetch(move.element, cell(static_cast<int>(move.element)), wrap(operand(Int, false), input_count));
         return b_.gather(move.element, cell(static_cast<int>(move.element)), wrap(operand(Int, vector), input_count));
       case ir::Op::Store:
         store(move.element, a);

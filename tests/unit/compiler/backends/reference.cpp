@@ -119,6 +119,8 @@ class Frame {
           std::memcpy(address(instruction.element, in[0][0], in[1][0] + i), &in[2][i], size_of(instruction.element));
         }
         break;
+      case Op::Prefetch:
+        break;
       case Op::Set:
         (*this)[instruction.operands[0]] = in[1];
         break;
