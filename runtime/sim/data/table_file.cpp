@@ -150,25 +150,6 @@ void check_ids(csv::Document& document, const csv::Layout& layout) {
   }
 }
 
-/// Columns such as `home.x` for a link to a grid's cell would be passed over, and every row would start in one place.
-void check_cell_links(csv::Document& document, const rt::Descriptor& model, const Parts& parts,
-                      const csv::Table& table) {
-  const std::vector<csv::Cell>& header = table.layout.header.cells;
-  for (std::size_t index = 0; index < parts.indices.size(); ++index) {
-    const rt::Part& part = model.values[parts.indices[index].first].parts[parts.indices[index].second];
-    if (part.kind != rt::Kind::Row || model.tables[part.target].width < 0 || table.columns[index]) continue;
-    for (std::size_t column = 0; column < header.size(); ++column) {
-      const std::u32string name = loose_name(header[column].raw);
-      if (name != loose_name(parts.wanted[index].header + "x") && name != U"x") continue;
-      if (std::ranges::count(table.columns, column) > 0) continue;
-      document.fail(header[column].raw,
-                    "no field takes this column, but it seems meant for the link " + quote(parts.wanted[index].field),
-                    "declare `const x: int` and `const y: int`, and start the link as " +
-                        quote(std::string(model.tables[part.target].name) + "[x, y]"));
-    }
-  }
-}
-
 /// The text keys that a table was given, or enough of them for a suggestion to stay quick.
 std::vector<std::string> given_keys(const rt::Descriptor& model, const rt::Input& input, std::int32_t table) {
   constexpr std::int64_t most_keys = 100'000;
@@ -225,8 +206,6 @@ rt::TableInput read_table(const rt::Descriptor& model, const TableFile& file) {
   csv::Document document(file.path, file.bytes);
   const Parts parts = parts_of(model, file.table);
   const csv::Table table = csv::find_columns(document, parts.wanted);
-
-  check_cell_links(document, model, parts, table);
 
   csv::ValueReader values(document, table.layout);
   std::vector<PartReader> readers;
