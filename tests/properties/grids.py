@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """On grids of any shape, flat or wrapped, cells are found, listed and measured as a search of all the cells says."""
+from functools import reduce
 from random import Random
 
 from harness import Bench, execute, require, require_same, run_seeds
@@ -15,6 +16,7 @@ QUESTIONS = {
     "richest": "best(c for c in here.near(r) by c.food)?.id ?? -1",
     "crowd": f"fold h = 0 for c in here.near(r) for p in c.probes: (h * 31 + p.id + 1) % {MODULUS}",
     "others": "count(p for c in here.near(r) for p in c.probes if p != self)",
+    "area": "count(here.near(r))",
     "step": "here.toward(there).id",
     "moves": "here.distance(there)",
     "drawn": "pick(c for c in here.near(r))?.id ?? -1",
@@ -61,7 +63,7 @@ def check(bench: Bench, seed: int) -> None:
         return cells.index(place) if place in cells else -1
 
     def digest(ids: list[int]) -> int:
-        return sum((number + 1) * 31**power for power, number in enumerate(reversed(ids))) % MODULUS
+        return reduce(lambda total, number: (total * 31 + number + 1) % MODULUS, ids, 0)
 
     far = (-2**63, -50, -1, 0, 1, 2, 3, 6, 49, 2**63 - 1)
     probes = [(draw.randrange(len(cells)), draw.randrange(len(cells)), draw.choice((*far, 1, 2, 3)), draw.choice(far),
@@ -71,11 +73,12 @@ def check(bench: Bench, seed: int) -> None:
         a, b = cells[here], cells[there]
         near = [cell for cell, place in enumerate(cells) if moves(a, place) <= r]
         crowd = [other for cell in near for other, probe in enumerate(probes) if probe[0] == cell]
+        x, y = (a[axis] + max(-1, min(1, way(a, b, axis))) for axis in (0, 1))
         exact = {"found": find(fx, fy), "place": a[0] * 100 + a[1], "order": digest(near),
                  "total": sum(cell * 7 % 5 * 2 + cells[cell][0] for cell in near),
                  "richest": max(near, key=lambda cell: cell * 7 % 5, default=-1), "crowd": digest(crowd),
-                 "others": len(set(crowd) - {number}), "moves": moves(a, b),
-                 "step": find(*(a[axis] + max(-1, min(1, way(a, b, axis))) for axis in (0, 1)))}
+                 "others": len(set(crowd) - {number}), "moves": moves(a, b), "area": len(near),
+                 "step": find(x, y)}
         answers.append({**{name: [value] for name, value in exact.items()}, "drawn": near or [-1]})
 
     flags = bench.data(seed, {"Probe": [dict(zip(("here", "there", "r", "fx", "fy"), probe)) for probe in probes]})
