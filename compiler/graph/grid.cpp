@@ -30,7 +30,7 @@ Grid::Pair Grid::place_of(NodeId cell) {
   if (const Node& sum = graph_[number]; sum.op == Op::Compute && sum.arithmetic == Add) {
     const Node& line = graph_[sum.operands[0]];  // It is what `cell_at` made, as a model cannot add to a row.
     if (line.op == Op::Compute && line.arithmetic == Multiply && line.operands[1] == by)
-      return {sum.operands[1], line.operands[0]};
+      return {inside(sum.operands[1], 0), line.operands[0]};
   }
   constexpr double big = 0x1p52;
   const auto plus_big = [&](NodeId whole) {
@@ -41,7 +41,12 @@ Grid::Pair Grid::place_of(NodeId cell) {
   const NodeId rounded = op_(Add, op_(Multiply, middle, inverse), graph_.real(-0.5));
   const NodeId quotient =
       small(op_(And, op_(RealBits, op_(Add, rounded, graph_.real(1.5 * big))), graph_.integer(INT32_MAX)));
-  return {small(op_(Subtract, number, op_(Multiply, quotient, by))), quotient};
+  return {small(op_(Subtract, number, op_(Multiply, quotient, by))), inside(quotient, 1)};
+}
+
+// A lane past the table's last row, or whose loop has ended, holds a place that is just outside.
+NodeId Grid::inside(NodeId place, std::size_t axis) {
+  return small(op_(Min, place, op_(Subtract, sides_[axis], one_)));
 }
 
 NodeId Grid::cell_at(Pair place) {
@@ -67,13 +72,13 @@ Scalars Grid::find(Scalar x, Scalar y) {
   NodeId found = graph_.boolean(true);
   for (std::size_t axis = 0; axis < 2; ++axis) {
     NodeId& at = place[axis];
-    const NodeId inside = op_(And, op_(LessEqual, zero_, at), op_(Less, at, sides_[axis]));
+    const NodeId on_map = op_(And, op_(LessEqual, zero_, at), op_(Less, at, sides_[axis]));
     if (wrap_) {
-      graph_.choices.insert(inside);
-      at = graph_.select(inside, at, onto(op_(Remainder, at, sides_[axis]), sides_[axis]));
+      graph_.choices.insert(on_map);
+      at = graph_.select(on_map, at, onto(op_(Remainder, at, sides_[axis]), sides_[axis]));
     } else {
-      found = op_(And, found, inside);
-      at = graph_.select(inside, at, zero_);
+      found = op_(And, found, on_map);
+      at = graph_.select(on_map, at, zero_);
     }
   }
   const NodeId fault = op_.worst(x.fault, y.fault);
@@ -126,13 +131,11 @@ Part Grid::loop(NodeId first, NodeId end, std::function<Array(NodeId)> each) {
           std::make_shared<const Loop>(Loop{{Walk::Numbers, 0, first, end}, std::move(each)})};
 }
 
-// A lane whose loop has ended stays one place past it, which for the last line would be far outside the table.
 Array Grid::by_lines(const model::Expr& near, const Environment& env, const Line& line) {
   const Window cells = window(near, env);
   const NodeId wanted = evaluator_.reached(cells.any.value, cells.cell, env);
-  const NodeId last = op_(Subtract, sides_[1], one_);
   Part lines = loop(zero_, graph_.select(wanted, cells.lines.count, zero_), [=, grid = *this](NodeId down) mutable {
-    return line(grid, cells.columns, grid.op_(Min, grid.nth(cells.lines, down), last));
+    return line(grid, cells.columns, grid.inside(grid.nth(cells.lines, down), 1));
   });
   lines.keep.fault = cells.any.fault;
   return {lines};

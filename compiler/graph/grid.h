@@ -39,6 +39,7 @@ class Grid {
 
   using Line = std::function<Array(Grid& grid, const Reach& columns, NodeId y)>;
 
+  NodeId inside(NodeId place, std::size_t axis);
   NodeId cell_at(Pair place);
   Pair place_of(NodeId cell);
   NodeId small(NodeId number) { return graph_.within(number, {0, rt::max_rows}); }

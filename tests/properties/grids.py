@@ -85,7 +85,7 @@ def check(bench: Bench, seed: int) -> None:
     names = [prefix + name for prefix in ("", "live_") for name in QUESTIONS]
     flags += [f"--set=w={sides[0]}", f"--set=h={sides[1]}", "--ticks=2", "--last",
               *(f"--watch=Probe[*].{name}" for name in names)]
-    programs = [[*bench.jit(model), *more] for more in (["--reference"], [], [f"--lanes={2**(seed // 2 % 4)}"])]
+    programs = [[*bench.jit(model), *way.split()] for way in ("--reference", "", f"--lanes={2**(seed // 2 % 4)}")]
     rows = [execute(*program, *flags).stdout.splitlines()[1].split(",")[1:]
             for program in ([*programs, bench.built(model)] if seed // 2 % BUILD_EVERY == 0 else programs)]
     for row in rows:
