@@ -23,7 +23,7 @@ def main() -> None:
 
     for name, side in MAPS.items():
         empty = milliseconds(side, 0)
-        print(f"{name}, on {side} by {side} chunks, which take {empty:.0f} ms a tick when empty")
+        print(f"{name}, on {side} by {side} chunks, which take {max(empty, 0):.0f} ms a tick when empty")
         costs = [(milliseconds(side, size) - empty) * 1000 / size for size in SIZES]
         for size, cost in zip(SIZES, costs):
             print(f"  {size:,} creatures: {cost:.2f} µs each")
