@@ -211,9 +211,12 @@ class KernelMaker {
         return b_.any(b_.compute(And, {a, b_.compute(Less, {input(Element::U8, vector), b_.integer(50)})}));
       case ir::Op::Load:
         return input(move.element, vector);
-      case ir::Op::Gather:
-        b_.prefetch(move.element, cell(static_cast<int>(move.element)), wrap(operand(Int, false), input_count));
-        return b_.gather(move.element, cell(static_cast<int>(move.element)), wrap(operand(Int, vector), input_count));
+      case ir::Op::Gather: {
+        const Value column = cell(static_cast<int>(move.element));
+        const Value indices = wrap(operand(Int, vector), input_count);
+        b_.prefetch(move.element, column, b_.first(indices));
+        return b_.gather(move.element, column, indices);
+      }
       case ir::Op::Store:
         store(move.element, a);
         if (b_.is_vector(a)) {
