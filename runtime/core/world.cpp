@@ -1,5 +1,6 @@
 #include "runtime/core/world.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/core/given.h"
@@ -132,8 +133,9 @@ void World::run_ticks(std::int64_t ticks) {
   if (model().rules.count > 0 || model().invariants.count > 0) {
     for (; ticks > 0 && faults_.count == 0; --ticks) run_whole_tick();
     // A view should cost only what it reads.
-    for (std::int32_t group = 0; model().views.count > 0 && group < model().groups.count; ++group)
-      state_.links.group(group).prepare();
+    if (std::ranges::any_of(model().views, [](const View& view) { return view.kernel >= 0; })) {
+      for (std::int32_t group = 0; group < model().groups.count; ++group) state_.links.group(group).prepare();
+    }
     return;
   }
 
