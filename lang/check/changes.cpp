@@ -134,8 +134,10 @@ std::optional<Step> StepChecker::check(const ast::Spawn& node, const ast::Step& 
     checked.fields.push_back(fields[i]);
     checked.operands.push_back(checker_.coerce(checker_.expression(*(*arguments)[i], &type), type));
   }
-  if (entity) change({.born = {*entity}});
-  if (entity) refuse_grid(*entity, step.span);
+  if (entity) {
+    change({.born = {*entity}});
+    refuse_grid(*entity, step.span);
+  }
   if (node.result) checked.local = bind(*node.result, entity ? Type{Kind::Row, *entity} : Type{});
   return checked;
 }

@@ -16,7 +16,6 @@ ExprPtr Checker::find_row(int entity, Path indices) {
 
 ExprPtr Checker::find_by(int entity, const std::vector<ExprPtr>& given, Span span) {
   const model::Entity& table = space_.model.entities[entity];
-  if (table.grid && given.size() > 1) return find_cell(entity, given, span);
   const Type row = optional_of({Kind::Row, entity});
   const Type* only = table.key.size() == 1 ? type_of(table.key[0]) : nullptr;
   if ((table.key.size() == 1 && only == nullptr) || given[0]->failed()) return invalid(span);

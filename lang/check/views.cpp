@@ -35,18 +35,17 @@ bool Checker::compose(ExprPtr expr, const ast::Call* call) {
     if (footprint_.composed == nullptr) footprint_.composed = expr;
     return true;
   }
-  const bool is_text = expr->op == Op::Format;
-  const Code code = is_text ? Code::Misplaced : Code::NotStorable;
-  const char* deed = is_text ? "put values into a text" : "put an array within another value";
-  if (call != nullptr) {
-    error(code, call->callee.span,
-          fmt::format("`{}` cannot be called here: only a view can {}", call->callee.text, deed))
-        .label(expr->span, "it does so here")
-        .hint(is_text ? "for a plain brace, write `\\{`" : "");
-  } else {
-    error(code, expr->span, fmt::format("only a view can {}", deed))
+  if (call == nullptr) {
+    error(Code::NotStorable, expr->span, "only a view can put an array within another value")
         .hint("aggregate it, or go through it with another `for`");
+    return false;
   }
+  const bool is_text = expr->op == Op::Format;
+  error(is_text ? Code::Misplaced : Code::NotStorable, call->callee.span,
+        fmt::format("`{}` cannot be called here: only a view can {}", call->callee.text,
+                    is_text ? "put values into a text" : "put an array within another value"))
+      .label(expr->span, "it does so here")
+      .hint(is_text ? "for a plain brace, write `\\{`" : "");
   return false;
 }
 
